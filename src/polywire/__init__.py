@@ -1,0 +1,27 @@
+"""polywire: a multilingual news engine."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from polywire.errors import PolywireError as PolywireError
+    from polywire.records import Article as Article
+    from polywire.records import Story as Story
+
+# Names load on first use, so that `polywire --help` imports no numerical library.
+_HOMES = {
+    "Article": "records",
+    "PolywireError": "errors",
+    "Story": "records",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'polywire' has no attribute {name!r}")
+    return getattr(import_module(f"polywire.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

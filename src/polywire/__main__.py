@@ -1,0 +1,3 @@
+from polywire.cli.app import main
+
+main()

@@ -1,0 +1,5 @@
+"""`polywire demo`."""
+
+import typer
+
+commands = typer.Typer()

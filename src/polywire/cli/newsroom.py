@@ -1,0 +1,5 @@
+"""The commands of the live newsroom."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`polywire read`."""
+
+import typer
+
+commands = typer.Typer()

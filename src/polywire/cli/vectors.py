@@ -1,0 +1,5 @@
+"""`polywire embed` and `similar`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""What a reader should see next. Values in, values out."""

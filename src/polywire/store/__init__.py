@@ -1,0 +1,1 @@
+"""The newsroom's SQLite file. All SQL lives here."""

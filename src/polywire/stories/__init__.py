@@ -1,0 +1,1 @@
+"""Which articles cover the same event. Values in, values out."""

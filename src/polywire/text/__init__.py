@@ -1,0 +1,1 @@
+"""Languages, sentences, terms and copies, in every script."""
