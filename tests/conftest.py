@@ -6,6 +6,8 @@ import pytest
 from hypothesis import settings
 
 from polywire.cli.app import main
+from polywire.inference.cache import cache_folder
+from tests.tiny_models import write_bert
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -18,6 +20,26 @@ def data():
     if not folder.is_dir():
         pytest.skip("set POLYWIRE_DATA to the folder of benchmark sets")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Keep tiny models out of the user's cache, while real ones are still built only once."""
+    shared = cache_folder()
+    with pytest.MonkeyPatch.context() as patch:
+        own = tmp_path_factory.mktemp("cache")
+        (own / "models").mkdir()
+        for built in shared.glob("models/LaBSE-*"):
+            if built.is_dir():
+                (own / "models" / built.name).symlink_to(built)
+        patch.setenv("POLYWIRE_CACHE", str(own))
+        yield
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """A random BERT with mean pooling: texts that share words get close vectors."""
+    return write_bert(tmp_path_factory.mktemp("tiny-bert"))
 
 
 @dataclass

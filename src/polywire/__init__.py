@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from polywire.errors import PolywireError as PolywireError
+    from polywire.inference.encoder import Encoder as Encoder
     from polywire.records import Article as Article
     from polywire.records import Story as Story
 
 # Names load on first use, so that `polywire --help` imports no numerical library.
 _HOMES = {
     "Article": "records",
+    "Encoder": "inference.encoder",
     "PolywireError": "errors",
     "Story": "records",
 }

@@ -1,0 +1,101 @@
+"""The engine against CTranslate2 int8 and sentence-transformers: fidelity, speed, start-up."""
+
+import json
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import ctranslate2
+import numpy as np
+from harness import DATA, interleaved
+from safetensors.numpy import load_file
+from sentence_transformers import SentenceTransformer
+
+from polywire import Encoder
+from polywire.inference.cache import cache_folder
+from polywire.inference.encoder import DEFAULT_MODEL
+from polywire.inference.hub import fetch
+from polywire.inference.pooling import unit
+from polywire.inference.sessions import usable_cores
+
+TOKENS = 96
+WARM_START = """
+import time
+start = time.perf_counter()
+import polywire
+polywire.Encoder().encode(["The first vector"])
+status = open("/proc/self/status").read()
+print(f"{time.perf_counter() - start:.2f} s,", int(status.split("VmHWM:")[1].split()[0]) // 1024, "MB")
+"""
+
+
+def sample_texts():
+    draw = random.Random(0)
+    stream = (DATA / "stories/telegram-stream.jsonl").read_text().splitlines()
+    articles = ["{title}\n{text}".format(**json.loads(row)) for row in draw.sample(stream, 192)]
+    files = sorted((DATA / "parallel/ntrex").glob("*.txt"))
+    sentences = [line for file in files for line in draw.sample(file.read_text().splitlines(), 16)]
+    return {"articles": articles, "sentences": sentences}
+
+
+def ctranslate2_encoders(tokenizer):
+    """The peer in each way of sharing the cores, with sorted batches. The faster one counts."""
+    folder = cache_folder() / "benchmarks" / "labse-ctranslate2"
+    if not folder.exists():
+        ctranslate2.converters.TransformersConverter(DEFAULT_MODEL).convert(
+            str(folder), None, "int8"
+        )
+    dense = load_file(fetch(DEFAULT_MODEL) / "2_Dense/model.safetensors")
+
+    def configured(threads, batch):
+
+        runs = usable_cores() // threads
+        model = ctranslate2.Encoder(str(folder), inter_threads=runs, intra_threads=threads)
+
+        def encode(texts):
+            ids = tokenizer(texts, truncation=True, max_length=TOKENS)["input_ids"]
+            order = np.argsort([len(row) for row in ids])
+            batches = [
+                [ids[row] for row in order[n : n + batch]] for n in range(0, len(ids), batch)
+            ]
+            with ThreadPoolExecutor(runs) as pool:
+                outputs = list(pool.map(model.forward_batch, batches))
+            first = np.vstack([np.array(output.last_hidden_state)[:, 0] for output in outputs])
+            vectors = np.tanh(first @ dense["linear.weight"].T + dense["linear.bias"])
+            return unit(vectors)[np.argsort(order)]
+
+        return encode
+
+    return {
+        "CTranslate2, a run a core": configured(1, 8),
+        "CTranslate2, shared cores": configured(usable_cores(), 16),
+    }
+
+
+def main():
+    reference = SentenceTransformer(DEFAULT_MODEL, device="cpu")
+    reference.max_seq_length = TOKENS
+    rivals = {
+        "polywire exact": Encoder(max_tokens=TOKENS).encode,
+        "polywire fast": Encoder(max_tokens=TOKENS, fast=True).encode,
+        **ctranslate2_encoders(reference.tokenizer),
+        "sentence-transformers": reference.encode,
+    }
+    for label, texts in sample_texts().items():
+        vectors = {name: encode(texts) for name, encode in rivals.items()}
+        jobs = {name: lambda run=run, texts=texts: run(texts) for name, run in rivals.items()}
+        seconds = interleaved(jobs)
+        peer = min(taken for name, taken in seconds.items() if name.startswith("CTranslate2"))
+        print(f"\n{len(texts)} {label}: texts/s, speed against CTranslate2, mean and lowest cosine")
+        for name, taken in seconds.items():
+            cosines = (vectors[name] * vectors["sentence-transformers"]).sum(axis=1)
+            rates = f"{len(texts) / taken:6.1f} {peer / taken:5.2f}x"
+            print(f"  {name:28}{rates}  {cosines.mean():.4f}  {cosines.min():.4f}", flush=True)
+    print("\nWarm start to the first vector, and peak memory:", flush=True)
+    for _ in range(3):
+        subprocess.run([sys.executable, "-c", WARM_START], check=True)
+
+
+if __name__ == "__main__":
+    main()
