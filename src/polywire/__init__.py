@@ -4,17 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from polywire.batch.read import read_articles as read_articles
     from polywire.errors import PolywireError as PolywireError
     from polywire.inference.encoder import Encoder as Encoder
     from polywire.records import Article as Article
     from polywire.records import Story as Story
+    from polywire.sources.columns import Columns as Columns
 
 # Names load on first use, so that `polywire --help` imports no numerical library.
 _HOMES = {
     "Article": "records",
+    "Columns": "sources.columns",
     "Encoder": "inference.encoder",
     "PolywireError": "errors",
     "Story": "records",
+    "read_articles": "batch.read",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,0 +1,94 @@
+"""Handing a result to the user: as a file, or printed where it cannot steer the terminal."""
+
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from polywire.progress import log
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_ROWS_SHOWN = 20
+_NARROWEST = 8
+_GAP = "  "
+# Control characters, and the marks that would reverse the rest of a line.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with nothing that a terminal would obey or fail to encode."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return " ".join(_UNSAFE.sub(" ", text).split()).encode(encoding, "replace").decode(encoding)
+
+
+def deliver(frame: "pl.DataFrame", output: Path | None, show: Sequence[str] | None = None) -> None:
+    """Write the frame to `output`, or without one print its columns named in `show`."""
+    if output is None:
+        print_frame(frame, show)
+        return
+    from polywire.sources.output import STANDARD_OUTPUT, write_table
+
+    write_table(frame, output)
+    if output != STANDARD_OUTPUT:
+        log.info("wrote %s to %s", count(frame.height, "row"), output)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def print_frame(
+    frame: "pl.DataFrame",
+    show: Sequence[str] | None = None,
+    *,
+    limit: int | None = _ROWS_SHOWN,
+    total: int | None = None,
+) -> None:
+    """Print a table as wide as the terminal, without its empty columns.
+
+    `total` is the number of rows, where the frame holds only the first of them.
+    """
+    from rich.cells import cell_len, set_cell_size
+
+    head = frame if limit is None else frame.head(limit)
+    names = [name for name in show or frame.columns if name in frame]
+    cells = {name: [_cell(value) for value in head[name]] for name in names}
+    columns = [[printable(name), *texts] for name, texts in cells.items() if any(texts)]
+    widths = _fit([max(map(cell_len, column)) for column in columns])
+    for row in zip(*columns, strict=True):
+        fitted = (
+            set_cell_size(text, width)
+            if cell_len(text) <= width
+            else set_cell_size(text, width - 1) + "…"
+            for text, width in zip(row, widths, strict=True)
+        )
+        line = _GAP.join(fitted).rstrip()
+        print(line.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+    if hidden := (total or frame.height) - head.height:
+        print(f"and {count(hidden, 'more row')}; -o FILE writes them all")
+    elif not head.height:
+        print("no rows")
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    return printable(str(value)[:500])
+
+
+def _fit(widths: list[int]) -> list[int]:
+    """Narrow the widest columns until the table fits."""
+    room = shutil.get_terminal_size((160, 24)).columns - len(_GAP) * (len(widths) - 1)
+    cap = max(widths, default=0)
+    while cap > _NARROWEST and sum(min(width, cap) for width in widths) > room:
+        cap -= 1
+    return [min(width, cap) for width in widths]

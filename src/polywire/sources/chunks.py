@@ -1,0 +1,72 @@
+"""What every reader yields: a run of one input's rows, each with its place in that input."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from polywire.errors import InputError
+from polywire.sources.cells import to_column
+
+BATCH_ROWS = 10_000
+# The widest real exports have about 500.
+MAX_COLUMNS = 2_000
+RAW_COLUMN = "input_raw"
+
+
+class Record(NamedTuple):
+    place: int
+    values: Mapping[str, Any]
+    problem: str | None = None
+
+
+def malformed(place: int, raw: str, problem: str) -> Record:
+    """A row that cannot be split into cells. What it said is kept."""
+    return Record(place, {RAW_COLUMN: raw.rstrip("\r\n")}, problem)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    name: str
+    frame: pl.DataFrame
+    places: Sequence[int]
+    unit: str = "row"
+    """What `places` count: lines, rows, items or entries."""
+    problems: Mapping[int, str] = field(default_factory=dict)
+    """Why a row is malformed, by its index in `frame`."""
+
+    def locate(self, row: int) -> str:
+        return f"{self.name}, {self.unit} {self.places[row]}"
+
+
+def chunk_records(
+    name: str, unit: str, records: Iterable[Record], header: Sequence[str] = ()
+) -> Iterator[Chunk]:
+    """Gather records into chunks. An input with no records still gives one, for its header."""
+    remaining = iter(records)
+    batch = list(islice(remaining, BATCH_ROWS))
+    while True:
+        names = dict.fromkeys(header)
+        for record in batch:
+            if not record.values.keys() <= names.keys():
+                names.update(dict.fromkeys(record.values))
+        if len(names) > MAX_COLUMNS:
+            raise InputError(f"{name} has over {MAX_COLUMNS:,} columns, the limit for a table")
+        rows = [record.values for record in batch]
+        columns = [to_column(str(key), [row.get(key) for row in rows]) for key in names]
+        frame = pl.DataFrame(columns or [pl.Series(RAW_COLUMN, [None] * len(rows))])
+        problems = {row: record.problem for row, record in enumerate(batch) if record.problem}
+        yield Chunk(name, frame, [record.place for record in batch], unit, problems)
+        if not (batch := list(islice(remaining, BATCH_ROWS))):
+            return
+
+
+def chunk_frames(name: str, frames: Iterable[pl.DataFrame]) -> Iterator[Chunk]:
+    start = 1
+    for frame in frames:
+        for offset in range(0, max(frame.height, 1), BATCH_ROWS):
+            part = frame.slice(offset, BATCH_ROWS)
+            yield Chunk(name, part, range(start, start + part.height))
+            start += part.height

@@ -1,0 +1,136 @@
+"""Reading any input as a table of articles, and handing it back with results added."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from polywire.errors import InputError
+from polywire.progress import log
+from polywire.records import Article
+from polywire.sources.cells import as_text, stack
+from polywire.sources.columns import Columns, name_key
+from polywire.sources.inputs import Inputs as Inputs
+from polywire.sources.inputs import find_sources
+from polywire.sources.interpreter import Interpreter
+from polywire.sources.opening import NoArticlesError
+
+
+@dataclass(frozen=True)
+class Table:
+    frame: pl.DataFrame
+    """The input's own columns, with a row for every input row."""
+    articles: list[Article]
+    """The rows that can be used, in order. Their ids are distinct."""
+    ids: list[str]
+    """Every row's id."""
+    errors: list[str | None]
+    """For every row, why it cannot be used, with its file and line; or None."""
+    lang_is_used: bool = True
+    """False if the frame's `lang` column is not where the languages came from."""
+
+    @property
+    def rows(self) -> list[int]:
+        """For each article, the index of its row in `frame`."""
+        return [row for row, error in enumerate(self.errors) if error is None]
+
+    def with_results(self, **columns: Any) -> pl.DataFrame:
+        """The input with `id`, these columns of one value for each article, and `error`."""
+        results = [
+            pl.Series("id", self.ids, pl.String),
+            *(self.spread(name, values) for name, values in columns.items()),
+            pl.Series("error", self.errors, pl.String),
+        ]
+        replaced = [c.name for c in results if c.name in self.frame and self._is_superseded(c)]
+        frame = add_columns(self.frame, results, replace=replaced)
+        order = frame.columns if "id" in replaced else ["id", *frame.drop("id").columns]
+        order = [*(name for name in order if name != "error"), "error"]
+        return pl.DataFrame([frame[name] for name in order])
+
+    def spread(self, name: str, values: Any) -> pl.Series:
+        """A value for each article as a column of `frame`, null in the rows that are not used."""
+        column = pl.Series(name, values)
+        if len(column) != len(self.articles):
+            raise ValueError(f"{name} has {len(column)} values for {len(self.articles)} articles")
+        if len(column) == len(self.errors):
+            return column
+        places = pl.Series(dtype=pl.Int64).extend_constant(None, len(self.errors))
+        if not self.articles:
+            return column.extend_constant(None, len(self.errors))
+        return column.gather(places.scatter(self.rows, range(len(column))))
+
+    def _is_superseded(self, result: pl.Series) -> bool:
+        """Whether the input's column of this name says nothing that the result does not."""
+        if result.name == "lang":
+            return self.lang_is_used
+        if result.name not in ("id", "error"):
+            return False
+        written = as_text(self.frame[result.name])
+        return bool(((written == result) | (written == "")).fill_null(written.is_null()).all())
+
+
+def add_columns(
+    frame: pl.DataFrame, columns: Sequence[pl.Series], replace: Collection[str] = ()
+) -> pl.DataFrame:
+    """Add columns. One of the same name is kept as `input_<name>`, unless it is to be replaced."""
+    for column in columns:
+        if column.name in frame and column.name not in replace:
+            kept = f"input_{column.name}"
+            while kept in frame:
+                kept = f"input_{kept}"
+            frame = frame.rename({column.name: kept})
+    return frame.with_columns(columns)
+
+
+def read_batches(inputs: Inputs, columns: Columns | None = None) -> Iterator[Table]:
+    """The input in batches, of which no two share an id. Batches may differ in their columns."""
+    columns = columns or Columns()
+    sources = find_sources(inputs)
+    interpreter = Interpreter(columns, several_sources=len(sources) > 1)
+    passed_over = 0
+    for source in sources:
+        try:
+            for each in interpreter.read(source.read(columns.expected)):
+                lang_is_used = columns.lang in (None, "lang")
+                yield Table(each.chunk.frame, each.articles, each.ids, each.errors, lang_is_used)
+        except NoArticlesError as error:
+            passed_over += 1
+            if not source.in_folder or passed_over == len(sources):
+                raise
+            log.warning("passed over: %s", error)
+    interpreter.finish()
+
+
+def read_table(inputs: Inputs, columns: Columns | None = None) -> Table:
+    """The whole input as one table."""
+    batches = list(read_batches(inputs, columns))
+    return Table(
+        stack([batch.frame for batch in batches]),
+        [article for batch in batches for article in batch.articles],
+        [row_id for batch in batches for row_id in batch.ids],
+        [error for batch in batches for error in batch.errors],
+        batches[0].lang_is_used,
+    )
+
+
+def read_frame(inputs: Inputs, required: Sequence[str] = ()) -> pl.DataFrame:
+    """A table of anything but articles, such as pairs. A malformed row is an error.
+
+    The `required` columns are found in any letter case, and come back under these names as text.
+    """
+    frames = []
+    for source in find_sources(inputs):
+        for chunk in source.read({name_key(name) for name in required}):
+            for row, problem in chunk.problems.items():
+                raise InputError(f"{chunk.locate(row)}: {problem}")
+            frame = chunk.frame
+            by_key = {name_key(name): name for name in frame.columns}
+            for name in required:
+                found = name if name in frame else by_key.get(name_key(name))
+                if found is None:
+                    listed = ", ".join(map(repr, frame.columns))
+                    raise InputError(f"{chunk.name} has no column {name!r}; it has {listed}")
+                frame = frame.with_columns(as_text(frame[found])).rename({found: name})
+            frames.append(frame)
+    return stack(frames)

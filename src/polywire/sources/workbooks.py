@@ -1,0 +1,110 @@
+"""Reading xlsx workbooks a row at a time.
+
+openpyxl is slower than the readers written in Rust, but those turn every number into a float,
+which changes long ids, and they drop the cell formats that hold an id's leading zeros.
+"""
+
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+from openpyxl.utils.escape import unescape
+
+from polywire.errors import InputError
+from polywire.progress import log
+from polywire.sources.cells import to_text
+from polywire.sources.chunks import Chunk, Record, chunk_records
+from polywire.sources.header import HEADER_SEARCH_ROWS, column_names, find_header, note_preamble
+from polywire.sources.opening import NoArticlesError, check_inflation, open_bytes
+
+# How workbook_output.py names the columns that take the rest of a text too long for one cell.
+CONTINUATION = "{name} (continued {part})"
+_CONTINUATION = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
+# What a damaged archive or its XML raises; XML errors are kinds of SyntaxError.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
+
+
+def read_workbook(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
+    """The sheet that looks most like the table wanted, and any others with the same columns."""
+    try:
+        with open_bytes(path) as file:
+            inflated = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+            check_inflation(str(path), path.stat().st_size, inflated)
+            # openpyxl warns of styles and extensions that it would not write back.
+            warnings.filterwarnings("ignore", module="openpyxl")
+            with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
+                yield from _read_sheets(path, book, expected)
+    except _DAMAGE as error:
+        raise InputError(f"{path} is damaged, encrypted or not an xlsx file: {error}") from error
+
+
+def _read_sheets(path: Path, book: Any, expected: Collection[str]) -> Iterator[Chunk]:
+    sheets = [_Sheet(sheet, expected) for sheet in book.worksheets]
+    sheets = [sheet for sheet in sheets if sheet.names]
+    if not sheets:
+        raise NoArticlesError(f"{path} is empty")
+    main = max(sheets, key=lambda sheet: (sheet.visible, sheet.recognised))
+    for sheet in sheets:
+        name = str(path) if len(sheets) == 1 else f"{path}, sheet {sheet.title}"
+        if set(sheet.names) != set(main.names) or sheet.visible != main.visible:
+            log.warning("%s: not read, as it is hidden or has other columns", name)
+            continue
+        note_preamble(name, "row", sheet.top + 1, sheet.grid[: sheet.top])
+        whole = [column for column in sheet.names if column not in sheet.continued]
+        yield from chunk_records(name, "row", sheet.records(), whole)
+
+
+class _Sheet:
+    def __init__(self, sheet: Any, expected: Collection[str]) -> None:
+        # Some exporters state a wrong size, and openpyxl would stop there.
+        sheet.reset_dimensions()
+        self.title: str = sheet.title
+        self.visible: bool = sheet.sheet_state == "visible"
+        rows = ([_value(cell) for cell in row] for row in sheet.iter_rows())
+        head = list(islice(rows, HEADER_SEARCH_ROWS)) or [[]]
+        self.grid = [[to_text(value) or "" for value in row] for row in head]
+        self.top, self.recognised, _ = find_header(self.grid, expected)
+        self.names = column_names(self.grid[self.top])
+        self.continued = {
+            name: match[1]
+            for name in self.names
+            if (match := _CONTINUATION.fullmatch(name)) and match[1] in self.names
+        }
+        self._rows = chain(head[self.top + 1 :], rows)
+
+    def records(self) -> Iterator[Record]:
+        width = len(self.names)
+        for place, cells in enumerate(self._rows, self.top + 2):
+            if all(cell is None or (isinstance(cell, str) and cell.isspace()) for cell in cells):
+                continue
+            values = dict(zip(self.names, cells, strict=False))
+            unnamed = enumerate(cells[width:], width + 1)
+            values |= {f"column_{number}": cell for number, cell in unnamed if cell is not None}
+            for part, name in self.continued.items():
+                if rest := values.pop(part, None):
+                    values[name] = f"{values[name] or ''}{rest}"
+            yield Record(place, values)
+
+
+def _value(cell: Any) -> Any:
+    value = cell.value
+    if isinstance(value, str):
+        return (unescape(value) if "_x" in value else value) or None
+    if type(value) is int and len(digits := cell.number_format) > 1 and not digits.strip("0"):
+        return str(value).zfill(len(digits))
+    return value

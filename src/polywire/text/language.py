@@ -1,0 +1,89 @@
+"""Which language a text is in, and one code for each language however it is named."""
+
+import re
+from functools import cache, lru_cache
+
+import pycld2
+
+from polywire.records import UNKNOWN_LANGUAGE
+
+# Time grows with length, and accuracy has stopped growing by here.
+_SAMPLE_CHARACTERS = 300
+# Links and handles are Latin whatever the language, and CLD2 rejects control characters.
+_NOT_LANGUAGE = re.compile(r"https?://\S+|@\w+")
+# Codes that CLD2 spells the old way, and close variants that it cannot tell apart.
+_PREFERRED = {"iw": "he", "jw": "jv", "nb": "no", "fil": "tl", "zh-Hant": "zh"}
+# CLD2's "unknown" and Pig Latin; ISO's "several", "uncoded" and "no language"; X's "emoji only".
+_NO_LANGUAGE = {"un", "xx", "xxx", "zzp", "mul", "mis", "zxx", "art"}
+_CODE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]+)*", re.IGNORECASE)
+
+
+def detect_language(text: str, hint: str = UNKNOWN_LANGUAGE) -> str:
+    """The code of a text's language, or "und". A `hint` decides where the text leaves doubt."""
+    sample = text[:_SAMPLE_CHARACTERS]
+    if "@" in sample or "://" in sample:
+        sample = _NOT_LANGUAGE.sub(" ", sample)
+    try:
+        return _detect(sample, hint)
+    except (pycld2.error, ValueError):
+        return _detect("".join(c if c.isprintable() else " " for c in sample), hint)
+
+
+def _detect(sample: str, hint: str) -> str:
+    reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
+    if not reliable:
+        if hint != UNKNOWN_LANGUAGE:
+            return hint
+        _, _, guesses = pycld2.detect(sample, isPlainText=True, bestEffort=True)
+    return _settle(guesses[0][1])
+
+
+def _settle(code: str) -> str:
+    if code in _NO_LANGUAGE or code.startswith("xx-"):
+        return UNKNOWN_LANGUAGE
+    return _PREFERRED.get(code, code)
+
+
+@lru_cache(maxsize=4096)
+def normalize_language(code_or_name: str) -> str:
+    """The shortest ISO 639 code for "pt-BR", "deu", "ENGLISH" or "Français"; otherwise "und"."""
+    written = code_or_name.strip()
+    if not written:
+        return UNKNOWN_LANGUAGE
+    if code := _detector_codes().get(written.casefold()):
+        return _settle(code)
+    import langcodes
+
+    try:
+        if _CODE.fullmatch(written):
+            language = langcodes.Language.get(re.split("[-_]", written)[0])
+        else:
+            language = langcodes.find(written)
+    except (LookupError, ValueError):
+        return UNKNOWN_LANGUAGE
+    code = language.prefer_macrolanguage().language
+    # qaa to qtz are for private use: X marks posts of only hashtags or links with them.
+    if code is None or not language.is_valid() or (len(code) == 3 and "qaa" <= code <= "qtz"):
+        return UNKNOWN_LANGUAGE
+    return _settle(code)
+
+
+@cache
+def _detector_codes() -> dict[str, str]:
+    """CLD2's own codes and names, which GDELT's exports use too."""
+    detected = set(pycld2.DETECTED_LANGUAGES)
+    return {
+        spelling.casefold(): code
+        for name, code in pycld2.LANGUAGES
+        if name in detected
+        for spelling in (name, code)
+    }
+
+
+@lru_cache(maxsize=4096)
+def language_name(code: str) -> str:
+    """The language's name in English."""
+    import langcodes
+
+    code = normalize_language(code)
+    return "Unknown" if code == UNKNOWN_LANGUAGE else langcodes.Language.get(code).language_name()
