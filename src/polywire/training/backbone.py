@@ -1,0 +1,123 @@
+"""An `Encoder` in torch, so that it can be tuned, and its export as a folder for `--model`."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import save_file
+from torch import nn
+from transformers import AutoModel
+
+from polywire.errors import ModelError
+from polywire.inference.convert import modernised
+from polywire.inference.encoder import Encoder
+from polywire.inference.hub import fetch
+from polywire.training.recipe import device_of
+
+_KEPT_FILES = (
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+)
+# Texts run in groups of like length, which saves most of the padding.
+_TEXTS_AT_ONCE = 64
+
+
+class Backbone(nn.Module):
+    """The same tokens, pooling and dense layers as `encoder`, and so the same vectors.
+
+    `tuned_layers` counts from the top and includes the dense layers. None tunes everything.
+    """
+
+    def __init__(self, encoder: Encoder, tuned_layers: int | None = None) -> None:
+        super().__init__()
+        pooling = encoder.pooling
+        if not (set(pooling.modes) <= {"cls", "mean", "max"} and pooling.include_prompt):
+            raise ModelError(f"{encoder.model} pools in a way that cannot be tuned")
+        self.encoder = encoder
+        self._source = fetch(encoder.model)
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = modernised(self._source, Path(scratch) / "model")
+            self.transformer: Any = AutoModel.from_pretrained(folder, dtype=torch.float32)
+        self.dense = nn.ModuleList(self._dense(name) for name, _ in pooling.steps)
+        if tuned_layers is not None:
+            self.transformer.requires_grad_(False)
+            layers = self.transformer.encoder.layer
+            layers[max(0, len(layers) - tuned_layers) :].requires_grad_(True)
+
+    def forward(self, texts: Sequence[str]) -> torch.Tensor:
+        """One unit row a text."""
+        engine = self.encoder.engine
+        prompted = [engine.manifest["default_prompt"] + text for text in texts]
+        ids = [
+            torch.tensor(text.ids) for text in engine.tokenise(prompted, self.encoder.max_tokens)
+        ]
+        order = torch.tensor([len(text) for text in ids]).argsort(stable=True)
+        groups = torch.split(order, _TEXTS_AT_ONCE)
+        vectors = torch.cat([self._pooled([ids[row] for row in rows.tolist()]) for rows in groups])
+        for dense, (_, name) in zip(self.dense, self.encoder.pooling.steps, strict=True):
+            activation = nn.functional.normalize if name == "Normalize" else getattr(nn, name)()
+            vectors = activation(dense(vectors))
+        return nn.functional.normalize(
+            vectors[order.argsort(), : self.encoder.pooling.width].float()
+        )
+
+    def export(self, folder: Path) -> None:
+        """Write the layout of sentence-transformers."""
+        self.transformer.save_pretrained(folder)
+        shutil.copyfile(self.encoder.engine.folder / "tokenizer.json", folder / "tokenizer.json")
+        for name in _KEPT_FILES:
+            if (self._source / name).exists():
+                shutil.copyfile(self._source / name, folder / name)
+        modules = [("", "Transformer")]
+
+        def add(kind: str, **settings: object) -> Path:
+            path = folder / f"{len(modules)}_{kind}"
+            path.mkdir(exist_ok=True)
+            (path / "config.json").write_text(json.dumps(settings))
+            modules.append((path.name, kind))
+            return path
+
+        pooling, width = self.encoder.pooling, self.transformer.config.hidden_size
+        mode = pooling.modes[0] if len(pooling.modes) == 1 else list(pooling.modes)
+        add("Pooling", embedding_dimension=width, pooling_mode=mode)
+        for dense, (_, activation) in zip(self.dense, pooling.steps, strict=True):
+            if isinstance(dense, nn.Linear):
+                shape = {"in_features": dense.in_features, "out_features": dense.out_features}
+                path = add("Dense", **shape, activation_function=f"torch.nn.{activation}")
+                save_file(dense.state_dict(prefix="linear."), path / "model.safetensors")
+            else:
+                add(activation)
+        listing = [
+            {"idx": n, "name": str(n), "path": path, "type": f"sentence_transformers.models.{kind}"}
+            for n, (path, kind) in enumerate(modules)
+        ]
+        (folder / "modules.json").write_text(json.dumps(listing, indent=2))
+
+    def _dense(self, name: str) -> nn.Module:
+        if not name:
+            return nn.Identity()
+        tensors = self.encoder.engine.tensors
+        weight = torch.tensor(tensors[f"{name}.weight"])
+        bias = torch.tensor(tensors.get(f"{name}.bias", [0.0] * len(weight)))
+        layer = nn.Linear(weight.shape[1], len(weight))
+        layer.load_state_dict({"weight": weight, "bias": bias})
+        return layer
+
+    def _pooled(self, texts: list[torch.Tensor]) -> torch.Tensor:
+        device, padding = device_of(self), self.transformer.config.pad_token_id or 0
+        ids = nn.utils.rnn.pad_sequence(texts, batch_first=True, padding_value=padding).to(device)
+        lengths = torch.tensor([[len(text)] for text in texts], device=device)
+        real = torch.arange(ids.shape[1], device=device) < lengths
+        states = self.transformer(input_ids=ids, attention_mask=real.long()).last_hidden_state
+        pools = {
+            "cls": lambda: states[:, 0],
+            "mean": lambda: (states * real[..., None]).sum(dim=1) / lengths,
+            "max": lambda: states.masked_fill(~real[..., None], -torch.inf).amax(dim=1),
+        }
+        return torch.cat([pools[mode]() for mode in self.encoder.pooling.modes], dim=1)

@@ -1,0 +1,43 @@
+"""The folder that a recipe writes: checkpoints while it runs, then the model and its card."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from accelerate import PartialState
+
+from polywire.errors import OutputError
+from polywire.training.model_card import ModelCard
+
+_UNFINISHED = "unfinished-run"
+
+
+class ModelFolder:
+    """A new or empty folder, or one that holds an unfinished run. Nothing else is overwritten."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self._checkpoints = self.path / _UNFINISHED
+        try:
+            names = [entry.name for entry in self.path.iterdir()] if self.path.exists() else []
+            if names and _UNFINISHED not in names:
+                raise OutputError(f"{path} is not empty: delete it, or choose another folder")
+            self._checkpoints.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise OutputError(f"cannot write to {path}: {error.strerror}") from error
+
+    def checkpoint(self, stage: str = "training") -> Path:
+        """Where `train` keeps the state of one stage."""
+        return self._checkpoints / f"{stage}.safetensors"
+
+    def finish(self, export: Callable[[Path], object], card: ModelCard) -> None:
+        """Write the model and its card, on one process. Checkpoints go last, so a kill is safe."""
+        processes = PartialState()
+        if processes.is_main_process:
+            try:
+                export(self.path)
+                (self.path / "README.md").write_text(card.markdown(), encoding="utf-8")
+                shutil.rmtree(self._checkpoints)
+            except OSError as error:
+                raise OutputError(f"cannot write to {self.path}: {error.strerror}") from error
+        processes.wait_for_everyone()
