@@ -1,0 +1,1 @@
+"""Briefs made of the sources' own sentences, each with its source."""

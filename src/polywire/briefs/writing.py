@@ -1,0 +1,89 @@
+"""A brief for one article or a whole story."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from polywire.briefs.candidates import Candidate, candidates, stems_of
+from polywire.briefs.headlines import headline_of
+from polywire.briefs.selection import choose
+from polywire.errors import InputError
+from polywire.records import Article, Story
+
+DEFAULT_SENTENCES = 3
+MOST_SENTENCES = 50
+
+# News puts what matters first, and a story's best matches say what the rest do.
+_SENTENCES_READ = 12
+_ARTICLES_READ = 8
+_LANGUAGES_WITHOUT_SPACES = frozenset({"zh", "ja"})
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Sentences that one article supplied, word for word."""
+
+    sentences: tuple[str, ...]
+    article: Article
+
+    @property
+    def text(self) -> str:
+        return ("" if self.article.lang in _LANGUAGES_WITHOUT_SPACES else " ").join(self.sentences)
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    lead: Article
+    """The article whose headline stands over the brief."""
+    passages: tuple[Passage, ...]
+    """In one language, each from another article. Empty if there is nothing but headlines."""
+
+    @property
+    def headline(self) -> str:
+        return headline_of(self.lead)
+
+
+def summarize_article(article: Article, sentences: int = DEFAULT_SENTENCES) -> str:
+    """The best sentences; failing that, what text there is; failing that, the title."""
+    pool = candidates(article, _sentences_to_read(sentences))
+    chosen = choose(_unlike(article.title, pool), [article], sentences)
+    scraps = [candidate for candidate in pool if candidate.stems][:1]
+    return Passage(tuple(c.text for c in chosen or scraps), article).text or article.title
+
+
+def brief_story(
+    story: Story, sentences: int = DEFAULT_SENTENCES, languages: Sequence[str] = ()
+) -> Brief:
+    """A brief in the first of `languages` that the story has text in, or else in its lead's."""
+    most = _sentences_to_read(sentences)
+    coverage = _originals_by_language(story, languages)
+    lead = coverage[0][0]
+    for articles in coverage:
+        pool = [candidate for article in articles for candidate in candidates(article, most)]
+        if chosen := choose(_unlike(headline_of(lead), pool), articles, sentences):
+            runs = groupby(chosen, key=lambda candidate: candidate.article)
+            passages = (Passage(tuple(c.text for c in run), article) for article, run in runs)
+            return Brief(lead, tuple(passages))
+    return Brief(lead, ())
+
+
+def _sentences_to_read(sentences: int) -> int:
+    if not 1 <= sentences <= MOST_SENTENCES:
+        raise InputError(f"a brief has 1 to {MOST_SENTENCES} sentences, not {sentences}")
+    return max(_SENTENCES_READ, 3 * sentences)
+
+
+def _originals_by_language(story: Story, languages: Sequence[str]) -> list[list[Article]]:
+    """Each language's best matches: the reader's languages first, and then the lead's."""
+    groups: dict[str, list[Article]] = {lang: [] for lang in (*languages, story.lead.lang)}
+    groups[story.lead.lang].append(story.lead)
+    for article, original in zip(story.articles, story.duplicate_of, strict=True):
+        if original is None and article != story.lead:
+            groups.setdefault(article.lang, []).append(article)
+    return [articles[:_ARTICLES_READ] for articles in groups.values() if articles]
+
+
+def _unlike(headline: str, pool: Sequence[Candidate]) -> list[Candidate]:
+    """Without sentences that the reader has just read as the headline."""
+    said = stems_of(headline)
+    return [candidate for candidate in pool if not candidate.stems <= said]
