@@ -2,8 +2,9 @@
 
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from tokenizers import Tokenizer
 from polywire.errors import ModelError
 from polywire.inference import declaration
 from polywire.inference.cache import MANIFEST
-from polywire.inference.checkpoint import Checkpoint, read_architecture
+from polywire.inference.checkpoint import Checkpoint, Layer, read_architecture
 from polywire.inference.convert import modernised
 from polywire.inference.engine import graph_name
 from polywire.inference.hub import fetch
@@ -31,6 +32,7 @@ from polywire.records import Floats
 # 0.99 of each other, and would pass a plain cosine whatever int8 did to them.
 _MEAN_FIDELITY = 0.99
 _LOWEST_FIDELITY = 0.96
+_FIXED_SCALE_FIDELITY = 0.997
 
 
 def build(model: str, precision: str, target: Path) -> None:
@@ -64,18 +66,11 @@ def _build(
     layers = [checkpoint.layer(number) for number in range(config["num_hidden_layers"])]
     blocks = [Block.in_float32(layer) for layer in layers]
     network = Network(config, checkpoint.norm("embeddings.LayerNorm"), blocks)
-    probes = _embed_probes(checkpoint, tokenizer, tensors, limit)
-    calibration, check = probes[::2], probes[1::2]
-
     fidelity = 1.0
     if precision != "float32":
-        spreads, expected = _observe(network, scratch / "float32", calibration, check)
-        blocks = [
-            Block.in_int8(layer, spreads[3 * n : 3 * n + 3]) for n, layer in enumerate(layers)
-        ]
-        quantised = replace(network, blocks=blocks)
-        _, found = _observe(quantised, scratch / "int8", [], check)
-        cosines = _fidelity(expected, found, pooling, tensors)
+        probes = _embed_probes(checkpoint, tokenizer, tensors, limit)
+        judge = partial(_fidelity, pooling=pooling, tensors=tensors)
+        quantised, cosines = _quantise(network, layers, probes, judge, scratch)
         faithful = cosines.mean() >= _MEAN_FIDELITY and cosines.min() >= _LOWEST_FIDELITY
         if faithful or precision == "int8":
             network, precision, fidelity = quantised, "int8", float(cosines.mean())
@@ -108,6 +103,28 @@ def _embed_probes(
         checkpoint.word_rows(ids) + tensors["positions"][: len(ids)] + tensors["token_types"][0]
         for ids in probes
     ]
+
+
+def _quantise(
+    network: Network,
+    layers: Sequence[Layer],
+    probes: Sequence[Floats],
+    judge: Callable[[list[Floats], list[Floats]], Floats],
+    scratch: Path,
+) -> tuple[Network, Floats]:
+    """The fastest int8 network that loses next to nothing, or else the finest, and its cosines."""
+    calibration, check = probes[::2], probes[1::2]
+    spreads, expected = _observe(network, scratch / "float32", calibration, check)
+    for fixed in (True, False):
+        blocks = [
+            Block.in_int8(layer, spreads[3 * number : 3 * number + 3], fixed=fixed)
+            for number, layer in enumerate(layers)
+        ]
+        network = replace(network, blocks=blocks)
+        cosines = judge(expected, _observe(network, scratch / f"int8-{fixed}", [], check)[1])
+        if cosines.mean() >= _FIXED_SCALE_FIDELITY:
+            break
+    return network, cosines
 
 
 def _observe(
@@ -155,7 +172,7 @@ def _write_graphs(network: Network, target: Path) -> None:
 
 
 def _write_words(checkpoint: Checkpoint, precision: str, path: Path) -> Floats:
-    """Write the input embeddings as a NumPy file, a slice at a time, and return each row's scale."""
+    """Write the input embeddings as a NumPy file, a slice at a time. Returns each row's scale."""
     scales = []
     with path.open("wb") as file:
         header = {"descr": np.dtype(precision).str, "fortran_order": False}

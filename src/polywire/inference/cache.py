@@ -10,7 +10,7 @@ from pathlib import Path
 from polywire.errors import ModelError
 
 # Raise this when a built folder's layout or numbers change: older builds are then passed over.
-_BUILD_VERSION = 1
+_BUILD_VERSION = 2
 MANIFEST = "model.json"
 
 

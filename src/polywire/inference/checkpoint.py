@@ -50,7 +50,7 @@ class Checkpoint:
         self.config = read_architecture(folder)
         self._files: dict[str, tuple[Path, str]] = {}
         for path in weight_files(folder):
-            for name in safe_open(path, "numpy").keys():  # noqa: SIM118 (not a dict)
+            for name in _mapped(path).keys():  # noqa: SIM118 (not a dict)
                 self._files[_plain_name(name)] = (path, name)
 
     def tensor(self, name: str) -> Floats:
@@ -113,7 +113,7 @@ class Checkpoint:
         if name not in self._files:
             raise ModelError(f"it has no tensor named {name}")
         path, stored_name = self._files[name]
-        return safe_open(path, "numpy").get_slice(stored_name)
+        return _mapped(path).get_slice(stored_name)
 
 
 def weight_files(folder: Path) -> list[Path]:
@@ -137,6 +137,10 @@ def read_architecture(folder: Path) -> dict[str, Any]:
     if config.get("position_embedding_type", "absolute") != "absolute" or config.get("is_decoder"):
         raise ModelError("only encoders with absolute position embeddings are supported")
     return config
+
+
+def _mapped(path: Path) -> Any:
+    return safe_open(path, "numpy")
 
 
 def _plain_name(name: str) -> str:

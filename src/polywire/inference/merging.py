@@ -1,17 +1,16 @@
 """Token merging (ToMe, Bolya et al. 2023): after each attention, similar tokens become one."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from polywire.inference.onnx_writer import Graph
 
-# Every layer but the last merges the same share of its tokens, down to a fifth of the text. At
-# equal work this kept LaBSE's vectors closer than starting later or merging in fewer layers.
-_FINAL_SHARE = 0.2
+# Every layer but the last merges some tokens, the early ones a larger share. At equal work this
+# kept LaBSE's vectors closer than starting later or merging in fewer layers.
+_FINAL_SHARE = 0.18
+_EAGERNESS = 0.75
 _FEWEST_TOKENS = 12
-SCHEDULE = (_FINAL_SHARE, _FEWEST_TOKENS)
+SCHEDULE = (_FINAL_SHARE, _EAGERNESS, _FEWEST_TOKENS)
 _NEVER = 1e6
 
 
@@ -21,7 +20,8 @@ def merge_counts(length: int, layers: int) -> NDArray[np.int64]:
     final = min(length, max(_FEWEST_TOKENS, length * _FINAL_SHARE))
     left = length
     for layer in range(layers - 1):
-        goal = math.ceil(length * (final / length) ** ((layer + 1) / (layers - 1)) - 1e-9)
+        depth = ((layer + 1) / (layers - 1)) ** _EAGERNESS
+        goal = round(length * (final / length) ** depth)
         counts[layer] = min(left - goal, left // 2)
         left -= int(counts[layer])
     return counts

@@ -44,14 +44,14 @@ class Block:
         )
 
     @classmethod
-    def in_int8(cls, layer: Layer, spreads: Sequence[Spread]) -> "Block":
+    def in_int8(cls, layer: Layer, spreads: Sequence[Spread], *, fixed: bool) -> "Block":
         """`spreads` describes the three states that `Network.write` shows its observer."""
         before, context, attended = spreads
         return cls(
-            Int8Projection([layer.query, layer.key, layer.value], before),
+            Int8Projection([layer.query, layer.key, layer.value], before, fixed=fixed),
             Int8Projection([layer.attention_output], context),
             layer.attention_norm,
-            Int8Projection([layer.expand], attended),
+            Int8Projection([layer.expand], attended, fixed=fixed),
             Int8Projection([layer.contract], None),
             layer.output_norm,
         )

@@ -15,6 +15,9 @@ _GELU_FLOOR = 0.17
 _GELU_ZERO = 10
 _CENTRED_ZERO = 128
 _TINY = 1e-8
+# A fixed scale suits this share of the channels, with room for text unlike the sample's.
+_FITTING = 0.9
+_HEADROOM = 1.25
 
 
 @dataclass(frozen=True)
@@ -46,20 +49,29 @@ class FloatProjection:
 
 
 class Int8Projection:
-    """The same in int8, with a scale for each token and each output channel.
+    """The same in int8, with a scale for each output channel and, by default, each token.
 
     A few channels of a transformer's states are far larger than the rest and would use up the
-    byte. Their mean moves into the bias and half of their spread into the weights (SmoothQuant).
+    byte. Their mean moves into the bias and part of their spread into the weights (SmoothQuant).
     With no `spread`, the input is taken to come from GELU: it is too wide to smooth cheaply, and
-    has nearly twice the levels instead.
+    has nearly twice the levels instead. With `fixed`, all tokens share one scale, which is
+    coarser but saves two passes over the result.
     """
 
-    def __init__(self, maps: Sequence[Affine], spread: Spread | None) -> None:
+    def __init__(
+        self, maps: Sequence[Affine], spread: Spread | None, *, fixed: bool = False
+    ) -> None:
         self._smoothing = None
+        self._fixed_scale = None
         if spread is not None:
             weight_size = np.hstack([affine.weight for affine in maps]).std(axis=1)
             input_size = np.sqrt(spread.reach * spread.deviation)
             factor = np.sqrt((input_size + 1e-4) / (weight_size + 1e-4))
+            if fixed:
+                # An outlying channel is squeezed further, so that it does not set the scale.
+                limit = _HEADROOM * float(np.quantile(spread.reach / factor, _FITTING)) + _TINY
+                factor = np.maximum(factor, _HEADROOM * spread.reach / limit)
+                self._fixed_scale = limit / 127
             self._smoothing = Affine(1 / factor, -spread.mean / factor)
             maps = [
                 Affine(affine.weight * factor[:, None], affine.bias + spread.mean @ affine.weight)
@@ -68,24 +80,32 @@ class Int8Projection:
         self._maps = [(*_quantise_columns(affine.weight), affine.bias) for affine in maps]
 
     def write(self, graph: Graph, tokens: str, only: slice = slice(None)) -> list[str]:
-        if self._smoothing is None:
-            zero = np.uint8(_GELU_ZERO)
-            peak = graph("ReduceMax", tokens, [1], keepdims=0)
-            scale = graph("Max", graph("Div", peak, 255.0 - _GELU_ZERO), _GELU_FLOOR / _GELU_ZERO)
-        else:
-            zero = np.uint8(_CENTRED_ZERO)
+        zero = np.uint8(_GELU_ZERO if self._smoothing is None else _CENTRED_ZERO)
+        if self._smoothing is not None:
             tokens = graph("Mul", tokens, self._smoothing.weight)
             tokens = graph("Add", tokens, self._smoothing.bias)
-            peak = graph("ReduceMax", graph("Abs", tokens), [1], keepdims=0)
-            scale = graph("Max", graph("Div", peak, 127.0), _TINY)
+        if (fixed := self._fixed_scale) is not None:
+            quantised = graph("QuantizeLinear", tokens, fixed, zero)
+            return [
+                graph("MatMulIntegerToFloat", quantised, weight, fixed, columns, zero, "", bias)
+                for weight, columns, bias in self._maps[only]
+            ]
+        scale = self._token_scales(graph, tokens)
         zeros = graph("Expand", zero, graph("Shape", scale))
         quantised = graph("QuantizeLinear", tokens, scale, zeros, axis=0)
         scale = graph("Unsqueeze", scale, [1])
         results = []
-        for weight, column_scale, bias in self._maps[only]:
-            product = graph("MatMulIntegerToFloat", quantised, weight, 1.0, column_scale, zero)
+        for weight, columns, bias in self._maps[only]:
+            product = graph("MatMulIntegerToFloat", quantised, weight, 1.0, columns, zero)
             results.append(graph("Add", graph("Mul", product, scale), bias))
         return results
+
+    def _token_scales(self, graph: Graph, tokens: str) -> str:
+        if self._smoothing is None:
+            peak = graph("ReduceMax", tokens, [1], keepdims=0)
+            return graph("Max", graph("Div", peak, 255.0 - _GELU_ZERO), _GELU_FLOOR / _GELU_ZERO)
+        peak = graph("ReduceMax", graph("Abs", tokens), [1], keepdims=0)
+        return graph("Max", graph("Div", peak, 127.0), _TINY)
 
 
 Projection = FloatProjection | Int8Projection

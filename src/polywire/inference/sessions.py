@@ -38,8 +38,8 @@ def open_session(graph: Path, device: str = "cpu") -> Any:
             graph,
             options,
             providers=[_PROVIDERS[device]],
-            # Its fused operator is slower on a CPU than the two that it replaces.
-            disabled_optimizers=["SkipLayerNormFusion"],
+            # These fused operators are slower on a CPU than the pairs that they replace.
+            disabled_optimizers=["SkipLayerNormFusion", "BiasGeluFusion"],
         )
     except Exception as error:  # ONNX Runtime's errors have no common base.
         raise ModelError(f"cannot load {graph}; delete its folder to rebuild: {error}") from error
