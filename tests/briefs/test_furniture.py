@@ -46,17 +46,21 @@ def test_news_that_looks_like_a_dateline_is_kept(paragraph):
 
 
 @pytest.mark.parametrize(
-    ("furniture", "news"),
+    ("lang", "furniture", "news"),
     [
-        ("We use cookies to improve your visit.", "The regulator fined the firm over cookies."),
-        ("By Ana Roth and J. Ames", "By Tuesday the river had fallen."),
-        ("Photo: Ana Roth for the Courier.", "Photos of the flood spread quickly."),
-        ("Sign up for our daily briefing.", "Thousands rushed to sign up for benefits."),
-        ("Подписывайтесь на наш канал!", "Число подписчиков выросло вдвое."),
-        ("Nous utilisons des cookies.", "La loi encadre les cookies."),
-        ("（编辑：李明）", "编辑们今天罢工。"),
+        (
+            "en",
+            "We use cookies to improve your visit.",
+            "The regulator fined the firm over cookies.",
+        ),
+        ("en", "By Ana Roth and J. Ames", "By Tuesday the river had fallen."),
+        ("en", "Photo: Ana Roth for the Courier.", "Photos of the flood spread quickly."),
+        ("en", "Sign up for our daily briefing.", "Thousands rushed to sign up for benefits."),
+        ("ru", "Подписывайтесь на наш канал!", "Число подписчиков выросло вдвое."),
+        ("fr", "Nous utilisons des cookies.", "La loi encadre les cookies."),
+        ("zh", "（编辑：李明）", "编辑们今天罢工。"),
     ],
 )
-def test_furniture_is_told_from_news_on_the_same_subject(furniture, news):
-    assert is_furniture(furniture)
-    assert not is_furniture(news)
+def test_furniture_is_told_from_news_on_the_same_subject(lang, furniture, news):
+    assert is_furniture(furniture, lang)
+    assert not is_furniture(news, lang)

@@ -18,8 +18,8 @@ _STEM_LETTERS = 5
 _FEWEST_STEMS = 5
 # A dateline may come after a byline and a photo credit.
 _DATELINE_PARAGRAPHS = 4
-# Far more than any sentence needs: it bounds the work on a book-length text.
-_CHARACTERS_A_SENTENCE = 1000
+# Anything longer is a table or a list run together. It also bounds the work on a whole book.
+LONGEST_SENTENCE = 800
 
 _FULL_STOP = regex.compile(
     r"(?<=(?:\p{Sentence_Terminal}(?<!\.\.)|፡፡|::)[\p{Pe}\p{Quotation_Mark} ]{0,4})"
@@ -49,12 +49,12 @@ def candidates(article: Article, most: int) -> list[Candidate]:
     """The article's first `most` sentences of news."""
     found: list[Candidate] = []
     position = 0
-    for text in islice(_news_sentences(article, most * _CHARACTERS_A_SENTENCE), most):
+    for text in islice(_news_sentences(article, most * LONGEST_SENTENCE), most):
         stems = stems_of(text)
         whole = len(stems) >= _FEWEST_STEMS and _is_complete(text, article)
         if position > 0 and article.kind == "article" and hides_its_speaker(text, article.lang):
             whole = False
-        leans = bool(found) and leans_on_previous(text, article.lang)
+        leans = whole and bool(found) and leans_on_previous(text, article.lang)
         found.append(Candidate(text, article, position, stems, whole, leans))
         # A short sentence in the body still parts a pronoun from the sentence before that.
         position += whole or position > 0
@@ -66,14 +66,15 @@ def _news_sentences(article: Article, characters: int) -> Iterator[str]:
         opens = number < _DATELINE_PARAGRAPHS and article.kind == "article"
         news = without_dateline(paragraph) if opens else paragraph
         for sentence in split_paragraph(news, article.lang):
-            if not is_furniture(sentence):
+            if not is_furniture(sentence, article.lang):
                 yield sentence
 
 
 def _is_complete(text: str, article: Article) -> bool:
     needs_stop = article.kind == "article" and article.lang not in _LANGUAGES_WITHOUT_FULL_STOP
     return (
-        (not needs_stop or _FULL_STOP.match(text, len(text)) is not None)
+        len(text) <= LONGEST_SENTENCE
+        and (not needs_stop or _FULL_STOP.match(text, len(text)) is not None)
         and sum(map(text.count, '"“”„')) % 2 == 0
         and all(text.count(opening) == text.count(closing) for opening, closing in _PAIRS)
     )

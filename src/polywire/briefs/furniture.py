@@ -1,5 +1,8 @@
 """Page furniture: the datelines, credits and appeals that come with an article and are not news."""
 
+import re
+from functools import lru_cache
+
 import regex
 
 _NAME = r"\p{Lu}[\p{L}.'’-]*"
@@ -15,7 +18,8 @@ _DATELINE = regex.compile(
         # WASHINGTON, May 2 (Reuters) -    МОСКВА, 2 мая. /ТАСС/.    Paris, France | AFP |
         (?:{_PLACE},?[ ])?(?:{_DATE}\.?[ ])?{_AGENCY}(?:{_DASH}|:|(?<=/)\.|(?<=\|))
         # МОСКВА, 3 мая — РИА Новости.    Москва. 2 мая. INTERFAX.RU -
-      | {_PLACE}[,.]?[ ]{_DATE}(?:{_DASH}|,[ ])(?:{_NAME}[ ]){{0,2}}\p{{Lu}}\p{{L}}+\.(?=[ ]\W?\p{{Lu}}|$)
+      | {_PLACE}[,.]?[ ]{_DATE}(?:{_DASH}|,[ ])(?:{_NAME}[ ]){{0,2}}\p{{Lu}}\p{{L}}+\.
+        (?=[ ]\W?\p{{Lu}}|$)
       | {_PLACE}(?:[,.]?[ ]|{_DASH}|_){_DATE}(?:\.[ ]{_NAME})?(?:{_DASH}|:|(?<=[а-я])\.)
         # LOS ANGELES, USA –    NEW DELHI:    Washington –
       | {_SHOUTED_PLACE}(?:,[ ]{_PLACE})?(?:{_DASH}|:)
@@ -45,25 +49,31 @@ _LABEL = regex.compile(
 )
 
 # Matched in lower case. Each is a site speaking of itself or to its reader, so that news about
-# cookies, newsletters or subscribers stays.
-_APPEALS = (
-    r"https?://|www\.|©|=\"|\w@\w+\.\w",
-    r"(?:we|site|page) uses? cookies|our use of cookies|accept (?:all )?cookies|cookie settings",
-    r"our (?:cookies?|privacy) policy|all rights reserved|enable javascript|your (?:browser|inbox)",
-    r"(?:sign up|subscribe) (?:to|for) (?:our|the|read|continue)|subscribe (?:now|today)",
-    r"click here|follow us|share this|our (?:\w+ ){0,2}newsletter|playback is unsupported",
-    r"(?:article|story|post) (?:was|has been) (?:originally|updated|published)|getty images",
-    r"verwende[nt] cookies|nutz(?:t|en) cookies|alle rechte vorbehalten|unseren newsletter",
-    r"utilis(?:ons|e) des cookies|tous droits réservés|abonnez-vous|réservé aux abonnés",
-    r"u(?:tiliz|s)a(?:mos)? cookies|(?:derechos|direitos) reservados|suscríbete|assine (?:a|o) ",
-    r"utilizza(?: i)? cookie|riproduzione riservata|çerez(?:ler)? kullan|plików cookie",
-    r"использу\w+ (?:файлы )?(?:cookie|куки)|все права защищены|подпи(?:сывай|ши)те?сь",
-    r"читайте (?:нас|также|подроб|\w+ в яндекс)|наш(?:ем|его)? (?:\w+-)?канал|новость написана",
-    r"(?:ознакомиться|прочитать|посмотреть|можно) (?:здесь|тут|по ссылке)",
-    r"ملفات تعريف الارتباط|جميع الحقوق محفوظة|تابعونا|غير مدعوم على جهازك",
-    r"使用 ?cookie|版权所有|版權所有|扫码关注|cookie ?を使用|無断転載|무단 ?전재|쿠키를 사용|ใช้คุกกี้",
-)
-_APPEAL = regex.compile("|".join(_APPEALS))
+# cookies, newsletters or subscribers stays. A plain first letter lets the search skip ahead.
+_ANY_SITE = r"://|www\.|©|=\"|@\w+\.\w|getty images|all rights reserved|we use cookies"
+_APPEALS = {
+    "en": r"accept (?:all )?cookies|cookie settings|site uses cookies|enable javascript|click here"
+    r"|follow us\b"
+    r"| our (?:use of cookies|cookies? policy|privacy policy|(?:\w+ ){0,2}newsletter)"
+    r"|your (?:browser|inbox)|share this|playback is unsupported|sign up (?:to|for) our"
+    r"|subscribe (?:now|today|to (?:our|read|continue))"
+    r"|this (?:article|story|post) (?:was|has been) (?:originally|updated|published)",
+    "de": r"verwende[nt] cookies|nutz(?:t|en) cookies|rechte vorbehalten|unseren newsletter",
+    "fr": r"utilis(?:ons|e) des cookies|tous droits réservés|abonnez-vous|réservé aux abonnés",
+    "es": r"u(?:tiliz|s)a(?:mos)? cookies|derechos reservados|suscríbete|nuestra app",
+    "pt": r"u(?:tiliz|s)a(?:mos)? cookies|direitos reservados|assine (?:já|agora|nossa)",
+    "it": r"utilizz(?:a|iamo)(?: i)? cookie|riproduzione riservata|iscriviti all",
+    "tr": r"çerez(?:ler)? kullan|tüm hakları saklıdır",
+    "pl": r"plików cookie|wszelkie prawa zastrzeżone",
+    "ru": r"использу\w+ (?:файлы )?(?:cookie|куки)|все права защищены|подпи(?:сывай|ши)те?сь"
+    r"|читайте (?:нас|также|подроб|\w+ в яндекс)|наш(?:ем|его)? (?:\w+-)?канал|новость написана"
+    r"|ознакомиться (?:здесь|тут|по ссылке)|можно (?:здесь|тут|по ссылке)",
+    "ar": r"ملفات تعريف الارتباط|جميع الحقوق محفوظة|تابعونا|غير مدعوم على جهازك",
+    "zh": r"使用 ?cookie|版[权權]所有|扫码关注",
+    "ja": r"cookie ?を使用|クッキーを使用|無断転載",
+    "ko": r"무단 ?전재|쿠키를 사용",
+    "th": r"ใช้คุกกี้",
+}
 
 
 def without_dateline(paragraph: str) -> str:
@@ -72,5 +82,10 @@ def without_dateline(paragraph: str) -> str:
     return paragraph[dateline.end() :] if dateline else paragraph
 
 
-def is_furniture(sentence: str) -> bool:
-    return bool(_LABEL.match(sentence) or _APPEAL.search(sentence.lower()))
+def is_furniture(sentence: str, lang: str) -> bool:
+    return bool(_LABEL.match(sentence) or _appeals(lang).search(f" {sentence.lower()}"))
+
+
+@lru_cache(maxsize=256)
+def _appeals(lang: str) -> re.Pattern[str]:
+    return re.compile(f"{_ANY_SITE}|{_APPEALS.get(lang, _APPEALS['en'])}")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from polywire.briefs.candidates import Candidate, candidates, stems_of
-from polywire.briefs.headlines import headline_of
+from polywire.briefs.candidates import LONGEST_SENTENCE, Candidate, candidates, stems_of
+from polywire.briefs.headlines import headline_of, shortened
 from polywire.briefs.selection import choose
 from polywire.errors import InputError
 from polywire.records import Article, Story
@@ -42,13 +42,26 @@ class Brief:
     def headline(self) -> str:
         return headline_of(self.lead)
 
+    @property
+    def text(self) -> str:
+        """The passages, each followed by its number in `citations`."""
+        return " ".join(f"{p.text} [{number}]" for number, p in enumerate(self.passages, 1))
+
+    @property
+    def citations(self) -> list[str]:
+        """`[1] source address`, or the article's id where it has neither."""
+        cited = (passage.article for passage in self.passages)
+        names = (f"{a.source} {a.url}".strip() or f"article {a.id}" for a in cited)
+        return [f"[{number}] {name}" for number, name in enumerate(names, 1)]
+
 
 def summarize_article(article: Article, sentences: int = DEFAULT_SENTENCES) -> str:
-    """The best sentences; failing that, what text there is; failing that, the title."""
+    """The best sentences; failing that, the first scrap of news; failing that, the title."""
     pool = candidates(article, _sentences_to_read(sentences))
-    chosen = choose(_unlike(article.title, pool), [article], sentences)
-    scraps = [candidate for candidate in pool if candidate.stems][:1]
-    return Passage(tuple(c.text for c in chosen or scraps), article).text or article.title
+    if chosen := choose(_unlike(article.title, pool), [article], sentences):
+        return Passage(tuple(candidate.text for candidate in chosen), article).text
+    scrap = next((candidate.text for candidate in pool if candidate.stems), "")
+    return shortened(scrap or article.title or article.text, LONGEST_SENTENCE)
 
 
 def brief_story(
