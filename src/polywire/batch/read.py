@@ -1,36 +1,40 @@
 """Any input as polywire understands it."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
-from polywire.sources.cells import as_text, stack
+from polywire.sources.cells import as_text
 from polywire.sources.columns import Columns
-from polywire.sources.table import Inputs, Table, read_batches
+from polywire.sources.table import Inputs, Table, read_table
 
-_TEXT_FIELDS = ("title", "text", "lang", "published", "source", "url")
+_FIELDS = ("title", "text", "lang", "published", "source", "url")
 
 
 def read_articles(inputs: Inputs, columns: Columns | None = None) -> pl.DataFrame:
     """The input's rows with `id`, `title`, `text`, `lang`, `published`, `source` and `url`."""
-    return stack(list(read_article_batches(inputs, columns)))
+    return as_understood(read_table(inputs, columns))
 
 
-def read_article_batches(inputs: Inputs, columns: Columns | None = None) -> Iterator[pl.DataFrame]:
-    return map(_as_understood, read_batches(inputs, columns))
-
-
-def _as_understood(table: Table) -> pl.DataFrame:
+def as_understood(table: Table) -> pl.DataFrame:
     results = {}
-    for field in _TEXT_FIELDS:
+    for field in _FIELDS:
         dtype = pl.Datetime("us", "UTC") if field == "published" else pl.String()
-        values = pl.Series(
-            [getattr(article, field) or None for article in table.articles], dtype=dtype
-        )
-        # A column that was understood just as it was written needs no second copy.
-        if field in table.frame:
-            written = as_text(table.frame[field]).gather(table.rows).fill_null("")
-            if written.equals(as_text(values).fill_null("")) and dtype == pl.String:
-                continue
-        results[field] = values
-    return table.with_results(**results)
+        values = [getattr(article, field) or None for article in table.articles]
+        results[field] = pl.Series(values, dtype=dtype)
+    # A column that was understood just as it was written needs no second copy.
+    unchanged = [
+        field
+        for field, values in results.items()
+        if field in table.frame and _same(table.frame[field], table.spread(field, values))
+    ]
+    rest = pl.DataFrame([column for column in table.frame if column.name not in unchanged])
+    frame = replace(table, frame=rest).with_results(**results)
+    order = dict.fromkeys(["id", *_FIELDS, *frame.columns])
+    return pl.DataFrame([frame[name] for name in order])
+
+
+def _same(written: pl.Series, understood: pl.Series) -> bool:
+    if written.dtype == pl.Datetime(time_zone=None):
+        written = written.dt.replace_time_zone("UTC")
+    return as_text(written).fill_null("").equals(as_text(understood).fill_null(""))

@@ -3,7 +3,7 @@
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,14 +28,34 @@ def printable(text: str) -> str:
 
 def deliver(frame: "pl.DataFrame", output: Path | None, show: Sequence[str] | None = None) -> None:
     """Write the frame to `output`, or without one print its columns named in `show`."""
-    if output is None:
-        print_frame(frame, show)
-        return
-    from polywire.sources.output import STANDARD_OUTPUT, write_table
+    deliver_batches([frame], output, show)
 
-    write_table(frame, output)
+
+def deliver_batches(
+    frames: Iterable["pl.DataFrame"], output: Path | None, show: Sequence[str] | None = None
+) -> None:
+    """`deliver` for a table that comes a piece at a time."""
+    from polywire.sources.cells import stack
+    from polywire.sources.output import STANDARD_OUTPUT, write_batches
+
+    heads: list[pl.DataFrame] = []
+    total = 0
+
+    def counted() -> Iterator["pl.DataFrame"]:
+        nonlocal total
+        for frame in frames:
+            total += frame.height
+            yield frame
+
+    if output is None:
+        for frame in counted():
+            if total - frame.height < _ROWS_SHOWN:
+                heads.append(frame.head(_ROWS_SHOWN))
+        print_frame(stack(heads), show, total=total)
+        return
+    write_batches(counted(), output)
     if output != STANDARD_OUTPUT:
-        log.info("wrote %s to %s", count(frame.height, "row"), output)
+        log.info("wrote %s to %s", count(total, "row"), output)
 
 
 def count(number: int, noun: str) -> str:

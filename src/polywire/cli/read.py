@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from polywire.cli.display import print_frame
+from polywire.cli.display import deliver_batches
 from polywire.cli.table_options import FilesArgument, OutputOption, column_options
 
 if TYPE_CHECKING:
@@ -19,16 +19,7 @@ _SHOWN = ("id", "lang", "published", "source", "title", "text", "error")
 @column_options
 def read(files: FilesArgument, output: OutputOption = None, *, columns: "Columns") -> None:
     """Show how files are understood, or convert them to another format."""
-    from polywire.batch.read import read_article_batches
-    from polywire.sources.cells import stack
-    from polywire.sources.output import write_batches
+    from polywire.batch.read import as_understood
+    from polywire.sources.table import read_batches
 
-    frames = read_article_batches(files, columns)
-    if output is not None:
-        write_batches(frames, output)
-        return
-    heads, total = [], 0
-    for frame in frames:
-        total += frame.height
-        heads.append(frame.head(100))
-    print_frame(stack(heads[:100]), _SHOWN, total=total)
+    deliver_batches(map(as_understood, read_batches(files, columns)), output, _SHOWN)

@@ -1,8 +1,9 @@
 """Python values to polars columns and polars columns to text, without changing a value."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from typing import Any
 
 import polars as pl
@@ -74,6 +75,8 @@ def _well_formed(text: Any) -> Any:
 def to_text(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
+    if isinstance(value, float) and math.isnan(value):
+        return None
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, bool | list | tuple | dict):
@@ -93,9 +96,7 @@ def as_text(column: pl.Series) -> pl.Series:
     if isinstance(dtype, pl.Datetime):
         if dtype.time_zone is None:
             return column.dt.to_string("%Y-%m-%dT%H:%M:%S%.f")
-        return column.dt.convert_time_zone(str(UTC)).dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
-    if dtype.is_float():
-        column = column.fill_nan(None)
+        return column.dt.convert_time_zone("UTC").dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
     return pl.Series(column.name, [to_text(value) for value in column.to_list()], pl.String)
 
 
@@ -131,7 +132,7 @@ def conform(frame: pl.DataFrame, schema: Mapping[str, pl.DataType]) -> pl.DataFr
     columns = []
     for name, dtype in schema.items():
         if name not in frame:
-            columns.append(pl.Series(name, dtype=dtype).extend_constant(None, frame.height))
+            columns.append(pl.Series(name, dtype=dtype).clear(frame.height))
         elif frame[name].dtype == dtype:
             columns.append(frame[name])
         elif dtype == pl.String:

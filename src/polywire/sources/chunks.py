@@ -56,9 +56,10 @@ def chunk_records(
             raise InputError(f"{name} has over {MAX_COLUMNS:,} columns, the limit for a table")
         rows = [record.values for record in batch]
         columns = [to_column(str(key), [row.get(key) for row in rows]) for key in names]
-        frame = pl.DataFrame(columns or [pl.Series(RAW_COLUMN, [None] * len(rows))])
+        if rows and not columns:
+            columns = [pl.Series(RAW_COLUMN, [None] * len(rows))]
         problems = {row: record.problem for row, record in enumerate(batch) if record.problem}
-        yield Chunk(name, frame, [record.place for record in batch], unit, problems)
+        yield Chunk(name, pl.DataFrame(columns), [record.place for record in batch], unit, problems)
         if not (batch := list(islice(remaining, BATCH_ROWS))):
             return
 

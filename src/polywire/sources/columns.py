@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -13,7 +13,7 @@ DateOrder: TypeAlias = Literal["dmy", "mdy"]
 # Best first. Beside the plain words are those of Media Cloud, GDELT, Meltwater, Brandwatch,
 # NewsAPI, Nexis, X, Mastodon and Bluesky. A dot reaches into a nested object.
 _USUAL = {
-    "id": """id id_str tweet_id status_id post_id article_id news_id stories_id document_id doc_id
+    "id": """id_str id tweet_id status_id post_id article_id news_id stories_id document_id doc_id
         guid uuid _id gkgrecordid""",
     "title": """title headline heading article_title news_title page_title hlead
         titel überschrift schlagzeile titre título titular titolo
@@ -88,7 +88,8 @@ class Columns:
         rows and `title` in others.
         """
         by_key: dict[str, list[str]] = {}
-        for name in names:
+        # `title`, as an earlier command understood it, comes before the `Title` that it was given.
+        for name in sorted(names, key=lambda name: name not in FIELDS):
             by_key.setdefault(name_key(name), []).append(name)
         chosen = {
             field: [name] if name in found else found
@@ -97,20 +98,15 @@ class Columns:
         }
         taken = {name for names in chosen.values() for name in names}
         usual = dict(_USUAL_KEYS)
-        if self._kind(by_key) == "post":
+        if self.kind == "post" or (self.kind is None and post_marks(by_key)):
             usual["source"] = _keys(_AUTHORS) + usual["source"]
         for field, keys in usual.items():
             found = [name for key in keys for name in by_key.get(key, []) if name not in taken]
-            # polywire's own output uses the field's exact name, and a later command must agree.
-            if field != "text" and not (field == "source" and self._kind(by_key) == "post"):
-                found.sort(key=lambda name: name != field)
             chosen.setdefault(field, found)
         return {field: chosen[field] for field in FIELDS}
 
-    def marks_of_posts(self, names: Iterable[str]) -> list[str]:
-        """The columns that only a social post would fill."""
-        marks = _keys(_POST_MARKS)
-        return [name for name in names if name_key(name) in marks]
 
-    def _kind(self, by_key: Mapping[str, object]) -> Kind:
-        return self.kind or ("post" if self.marks_of_posts(by_key) else "article")
+def post_marks(names: Iterable[str]) -> list[str]:
+    """The columns that only a social post would fill."""
+    marks = _keys(_POST_MARKS)
+    return [name for name in names if name_key(name) in marks]

@@ -96,7 +96,7 @@ class DateReader:
         clock = _CLOCK.search(written)
         rest = f"{written[: clock.start()]} {written[clock.end() :]}" if clock else written
         day = self._day(rest.strip(" ,"))
-        return day and datetime.combine(day, _time(clock) if clock else time())
+        return datetime.combine(day, _time(clock) if clock else time()) if day else None
 
     def _day(self, written: str) -> date | None:
         if match := _YEAR_FIRST_DAY.search(written):
@@ -161,7 +161,7 @@ def _day_in_any_language(written: str) -> date | None:
     moment = dateparser.parse(
         written, settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
     )
-    return moment and moment.date()
+    return date(moment.year, moment.month, moment.day) if moment else None
 
 
 def _time(clock: re.Match[str]) -> time:

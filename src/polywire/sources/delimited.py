@@ -26,14 +26,8 @@ def read_delimited(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
     head = list(islice(lines, HEADER_SEARCH_ROWS))
     if not any(line.strip() for line in head):
         raise NoArticlesError(f"{path} is empty")
-    if "\0" in head[0]:
-        raise InputError(f"{path} is not a text file, or is UTF-16 with no byte-order mark")
 
-    grids = {mark: [_split(line, mark) for line in head] for mark in _SEPARATORS}
-    headers = {mark: find_header(grid, expected) for mark, grid in grids.items()}
-    separator = max(headers, key=lambda mark: (headers[mark].recognised, headers[mark].agreeing))
-    top = headers[separator].row
-    note_preamble(str(path), "line", top + 1, grids[separator][:top])
+    separator, top = _find_layout(str(path), head, expected)
     padded = head[top].count(f"{separator} ") == head[top].count(separator) > 0
 
     body = _Lines(str(path), chain(head[top:], lines), top)
@@ -49,8 +43,22 @@ def read_delimited(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
         yield replace(chunk, frame=pl.DataFrame(columns))
 
 
-def _split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator), [])
+def _find_layout(name: str, head: list[str], expected: Collection[str]) -> tuple[str, int]:
+    """The separator, and the number of lines above the header."""
+    grids, starts = {}, {}
+    for mark in _SEPARATORS:
+        rows = csv.reader(head, delimiter=mark, skipinitialspace=True)
+        try:
+            parsed = [(row, rows.line_num) for row in rows]
+        except csv.Error as error:
+            raise InputError(f"{name}, line {rows.line_num}: {error}") from error
+        grids[mark] = [row for row, _ in parsed]
+        starts[mark] = [0, *(end for _, end in parsed)]
+    headers = {mark: find_header(grid, expected) for mark, grid in grids.items()}
+    separator = max(headers, key=lambda mark: (headers[mark].recognised, headers[mark].agreeing))
+    row = headers[separator].row
+    note_preamble(name, "line", starts[separator][row] + 1, grids[separator][:row])
+    return separator, starts[separator][row]
 
 
 class _Lines:

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 from urllib.parse import urljoin
 
@@ -14,7 +14,7 @@ from w3lib.encoding import html_to_unicode
 
 from polywire.errors import InputError
 from polywire.records import Article
-from polywire.sources.dates import DateReader
+from polywire.sources.dates import DateReader, order_evidence
 from polywire.sources.markup import html_to_text, plain_text, site_name
 from polywire.sources.opening import MEGABYTE
 from polywire.text.language import detect_language, normalize_language
@@ -52,8 +52,8 @@ class _Item:
     link: str
     title: str
     text: str
-    published: datetime | None
-    updated: datetime | None
+    published: str
+    updated: str
     origin: str = ""
     """The publisher's site, where an aggregator such as Google News names it."""
 
@@ -88,17 +88,18 @@ def _parse_xml(text: str, url: str) -> Feed:
         raise InputError(f"the feed's XML is too damaged to read: {error}") from error
     if not parsed.get("version") and not parsed.entries:
         raise InputError("not an RSS, Atom or JSON feed")
-    dates, head = DateReader(), parsed.feed
+    head = parsed.feed
     items = [
         _Item(
             guid=entry.get("id", "").strip(),
-            link=entry.get("link", ""),
+            link=_xml_link(entry),
             title=_xml_text(entry.get("title_detail")),
             text=max(
                 map(_xml_text, [*entry.get("content", []), entry.get("summary_detail")]), key=len
             ),
-            published=_xml_date(entry, "published", dates) or _xml_date(entry, "created", dates),
-            updated=_xml_date(entry, "updated", dates),
+            published=entry.get("published") or entry.get("created", ""),
+            # Asked for a missing "updated", feedparser's own look-up answers with "published".
+            updated=dict.get(entry, "updated", ""),
             origin=entry.get("source", {}).get("href", ""),
         )
         for entry in parsed.entries
@@ -117,14 +118,10 @@ def _xml_text(detail: Mapping[str, str] | None) -> str:
     return html_to_text(value) if "html" in detail.get("type", "") else plain_text(value).strip()
 
 
-def _xml_date(entry: Any, key: str, dates: DateReader) -> datetime | None:
-    # Plain dict look-ups, since feedparser answers for a missing "updated" with "published".
-    if moment := dates.read(dict.get(entry, key) or ""):
-        return moment
-    fields = dict.get(entry, f"{key}_parsed")
-    if fields and fields.tm_year > 1970 and re.search(r"\w{3}, ", entry[key]):
-        return datetime(*fields[:5], tzinfo=UTC)  # type: ignore[misc]
-    return None
+def _xml_link(entry: Any) -> str:
+    link: str = entry.get("feedburner_origlink") or entry.get("link", "")
+    # RSS takes a GUID for the link by default, but many are mere numbers.
+    return "" if link == entry.get("id") and "://" not in link else link
 
 
 def _parse_json(text: str, url: str) -> Feed:
@@ -134,7 +131,6 @@ def _parse_json(text: str, url: str) -> Feed:
         raise InputError(f"the feed is not valid JSON: {error}") from error
     if not isinstance(document.get("items"), list):
         raise InputError("not an RSS, Atom or JSON feed")
-    dates = DateReader()
     items = [
         _Item(
             guid=_field(item, "id"),
@@ -143,8 +139,8 @@ def _parse_json(text: str, url: str) -> Feed:
             text=html_to_text(_field(item, "content_html"))
             or _field(item, "content_text")
             or _field(item, "summary"),
-            published=dates.read(_field(item, "date_published")),
-            updated=dates.read(_field(item, "date_modified")),
+            published=_field(item, "date_published"),
+            updated=_field(item, "date_modified"),
         )
         for item in document["items"]
         if isinstance(item, dict)
@@ -164,8 +160,11 @@ def _field(item: Mapping[str, Any], key: str) -> str:
 def _entries(items: list[_Item], base: str, site: str, language: str) -> tuple[Entry, ...]:
     # Many feeds state their software's default language, so it only settles doubt.
     hint = normalize_language(language)
+    orders, _ = order_evidence(item.published or item.updated for item in items)
+    dates = DateReader(orders.pop() if len(orders) == 1 else None)
     entries = []
     for item in items:
+        updated = dates.read(item.updated)
         link, title = _absolute(base, item.link), " ".join(item.title.split())
         content = f"{title}\n{item.text}"
         # Mastodon, Bluesky and other microblogs publish entries that have no title.
@@ -175,14 +174,19 @@ def _entries(items: list[_Item], base: str, site: str, language: str) -> tuple[E
             title=title,
             text=item.text,
             lang=detect_language(content, hint),
-            published=item.published or item.updated,
-            source=author
-            or next(filter(None, map(site_name, (item.origin, link, site, base))), ""),
+            published=dates.read(item.published) or updated,
+            source=author or _publisher(item.origin, link, site, base),
             url=link,
             kind="article" if title else "post",
         )
-        entries.append(Entry(article, item.guid, item.updated))
+        entries.append(Entry(article, item.guid, updated))
     return tuple(entries)
+
+
+def _publisher(*addresses: str) -> str:
+    """The first site named that is more than a host for feeds and their redirects."""
+    names = [name for name in map(site_name, addresses) if name]
+    return min(names, key=lambda name: name.startswith(("feeds.", "feedproxy.")), default="")
 
 
 def _account(link: str) -> str:

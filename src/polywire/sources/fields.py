@@ -7,14 +7,27 @@ import polars as pl
 
 from polywire.records import Kind
 from polywire.sources.cells import as_text
-from polywire.sources.columns import Columns, name_key
+from polywire.sources.columns import Columns, name_key, post_marks
 from polywire.sources.markup import MARKUP, plain_text
 
 # Terminal colour codes, control characters that are not white space, and stray byte-order marks.
 _NOT_TEXT = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]"
 _CLOCK_ONLY = r"(?i)^\d\d?:\d\d(:\d\d)? ?([ap]m)?$"
 # What R, pandas, databases and spreadsheets write for a missing value.
-_PLACEHOLDERS = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None"]
+_PLACEHOLDERS = [
+    "",
+    "NA",
+    "<NA>",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "NaN",
+    "nan",
+    "NaT",
+    "NULL",
+    "null",
+    "None",
+]
 
 
 @dataclass(frozen=True)
@@ -34,9 +47,11 @@ def extract_fields(frame: pl.DataFrame, columns: Columns) -> Fields:
     matched = columns.match(available)
     values, used = {}, {}
     for field, names in matched.items():
-        merged, used[field] = _first_filled([available[name] for name in names], frame.height)
+        candidates = [available[name] for name in names]
+        empty = [""] if field == "id" else _PLACEHOLDERS
+        merged, used[field] = _first_filled(candidates, frame.height, empty)
         if field == "published":
-            merged = _add_clock(merged, [available[name] for name in names])
+            merged = _add_clock(merged, candidates)
         merged = merged.fill_null("")
         values[field] = _clean(merged) if field in ("title", "text") else merged.to_list()
     keys = set(map(name_key, available))
@@ -62,31 +77,33 @@ def _flatten(frame: pl.DataFrame) -> dict[str, pl.Series]:
     return available
 
 
-def _first_filled(candidates: list[pl.Series], height: int) -> tuple[pl.Series, list[str]]:
-    merged = pl.Series(dtype=pl.String).extend_constant(None, height)
+def _first_filled(
+    candidates: list[pl.Series], height: int, empty: list[str]
+) -> tuple[pl.Series, list[str]]:
+    merged = pl.Series(dtype=pl.String).clear(height)
     used = []
     for column in candidates:
         if not (missing := merged.null_count()):
             break
-        merged = merged.zip_with(merged.is_not_null(), _filled(column))
+        merged = merged.zip_with(merged.is_not_null(), _filled(column, empty))
         if merged.null_count() < missing:
             used.append(column.name)
     return merged, used
 
 
-def _filled(column: pl.Series) -> pl.Series:
+def _filled(column: pl.Series, empty: list[str]) -> pl.Series:
     """The column as trimmed text, null where it says nothing. A list is a text's paragraphs."""
     if column.dtype == pl.List(pl.String):
         column = column.list.join("\n")
     texts = as_text(column).str.strip_chars()
-    return texts.set(texts.is_in(_PLACEHOLDERS).fill_null(False), None)
+    return texts.set(texts.is_in(empty).fill_null(False), None)
 
 
 def _add_clock(dates: pl.Series, candidates: list[pl.Series]) -> pl.Series:
     """Join a Time column to a Date column that has no time of day."""
     for column in candidates:
         if name_key(column.name) == "time":
-            clocks = _filled(column)
+            clocks = _filled(column, _PLACEHOLDERS)
             days = dates.str.strip_suffix("T00:00:00")
             apart = clocks.str.contains(_CLOCK_ONLY) & ~days.str.contains(":")
             return (days + " " + clocks).zip_with(apart.fill_null(False), dates)
@@ -108,8 +125,8 @@ def _clean(column: pl.Series) -> list[str]:
 def _kinds(available: dict[str, pl.Series], columns: Columns, height: int) -> list[Kind]:
     if columns.kind:
         return [columns.kind] * height
-    marks = [available[name] for name in columns.marks_of_posts(available)]
-    posts = _first_filled(marks, height)[0].is_not_null()
+    marks = [available[name] for name in post_marks(available)]
+    posts = _first_filled(marks, height, _PLACEHOLDERS)[0].is_not_null()
     if "kind" in available:
         posts |= as_text(available["kind"]).eq_missing("post")
     return ["post" if post else "article" for post in posts.to_list()]

@@ -23,7 +23,14 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> Hea
     extents = [_extent(row) for row in rows]
     usual = max(Counter(filter(None, extents)).items(), key=lambda c: c[::-1], default=(0, 0))[0]
     scores = [len({name_key(cell) for cell in row}.intersection(expected)) for row in rows]
-    best = max(range(len(rows)), key=lambda row: (scores[row], extents[row] >= usual))
+    # Under a full row with a known name comes data, where "post" or "text" may be a mere value.
+    full = (
+        number
+        for number, row in enumerate(rows)
+        if scores[number] and extents[number] >= usual > 2 and all(row[1 : extents[number]])
+    )
+    candidates = range(next(full, len(rows) - 1) + 1)
+    best = max(candidates, key=lambda number: (scores[number], extents[number] >= usual))
     width = len(rows[best])
     return Header(best, scores[best], sum(len(row) == width for row in rows) if width > 1 else 0)
 

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
+import numpy as np
 import polars as pl
 
 from polywire.errors import InputError
@@ -105,4 +107,13 @@ def _to_polars(frame: Any) -> pl.DataFrame:
 def _record(place: int, item: Any) -> Record:
     if isinstance(item, Article):
         return Record(place, {field.name: getattr(item, field.name) for field in fields(item)})
-    return to_record(place, dict(item) if isinstance(item, Mapping) else item)
+    if isinstance(item, Mapping):
+        item = {key: _plain(value) for key, value in item.items()}
+    return to_record(place, item)
+
+
+def _plain(value: Any) -> Any:
+    """Records taken from pandas hold NumPy's numbers, and NaN or NaT for a missing value."""
+    if isinstance(value, np.number | np.bool_):
+        value = value.item()
+    return None if isinstance(value, float | datetime) and value != value else value

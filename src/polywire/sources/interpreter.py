@@ -1,5 +1,6 @@
 """From rows as they were written to articles: fields, ids, dates and languages."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from polywire.errors import InputError
 from polywire.progress import log
 from polywire.records import UNKNOWN_LANGUAGE, Article
-from polywire.sources.chunks import Chunk
+from polywire.sources.chunks import RAW_COLUMN, Chunk
 from polywire.sources.columns import Columns, DateOrder
 from polywire.sources.dates import DateReader, order_evidence
 from polywire.sources.fields import Fields, extract_fields
@@ -17,6 +18,7 @@ from polywire.text.language import detect_language, normalize_language
 
 _WARNINGS_OF_A_KIND = 5
 _NAMES_SHOWN = 12
+_ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d+")
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,6 @@ class Reading:
     """What a chunk's rows turned out to be."""
 
     chunk: Chunk
-    fields: Fields
     ids: list[str]
     errors: list[str | None]
     articles: list[Article]
@@ -88,7 +89,7 @@ class Interpreter:
                 self._unseen_names.pop(field, None)
             elif not self._several_sources:
                 raise InputError(f"{chunk.name} has no column {name!r}; it has {listed}")
-        if fields.has_text or not names or not (chunk.frame.height or chunk.unit != "item"):
+        if fields.has_text or not names:
             return
         if chunk.problems and len(chunk.problems) == chunk.frame.height:
             raise InputError(f"{chunk.locate(0)}: {chunk.problems[0]}")
@@ -111,10 +112,15 @@ class Interpreter:
         ids = self._distinct_ids(chunk, fields)
         errors: list[str | None] = []
         articles = []
+        # A row that an earlier command could not use keeps the error that names its first file.
+        earlier, unsplit = _filled_rows(chunk, "error"), _filled_rows(chunk, RAW_COLUMN)
         names = ("title", "text", "lang", "published", "source", "url")
         rows = zip(*(fields.values[name] for name in names), strict=True)
         for row, (title, text, lang, date, source, url) in enumerate(rows):
             problem = chunk.problems.get(row) or (None if title or text else "no title or text")
+            if row in earlier and (problem or row in unsplit):
+                errors.append(earlier[row])
+                continue
             errors.append(problem and f"{chunk.locate(row)}: {problem}")
             if problem:
                 self._warn("rows that cannot be used", chunk, row, problem)
@@ -124,11 +130,12 @@ class Interpreter:
                 self._warn("unread dates", chunk, row, f"cannot read the date {date[:60]!r}")
             lang = normalize_language(lang)
             if lang == UNKNOWN_LANGUAGE:
-                lang = detect_language(f"{title}\n{text[:1000]}")
-            source = source or (url and site_name(url))
+                lang = detect_language(f"{title}\n{text[:1500]}")
+            if not source or source.startswith(("http://", "https://")):
+                source = site_name(source or url)
             kind = fields.kinds[row]
             articles.append(Article(ids[row], title, text, lang, published, source, url, kind))
-        return Reading(chunk, fields, ids, errors, articles)
+        return Reading(chunk, ids, errors, articles)
 
     def _distinct_ids(self, chunk: Chunk, fields: Fields) -> list[str]:
         # A bare row number could be mistaken for an id that another row was given.
@@ -145,7 +152,7 @@ class Interpreter:
                 self._warn(
                     "repeated ids", chunk, row, f"the id {given!r} repeats: now {distinct!r}"
                 )
-            elif "e+" in given.lower() and given[0].isdigit():
+            elif _ROUNDED.fullmatch(given):
                 self._warn("rounded ids", chunk, row, f"a spreadsheet has rounded the id {given!r}")
             ids.append(distinct)
         return ids
@@ -154,3 +161,9 @@ class Interpreter:
         self._warnings[kind] += 1
         if self._warnings[kind] <= _WARNINGS_OF_A_KIND:
             log.warning("%s: %s", chunk.locate(row), message)
+
+
+def _filled_rows(chunk: Chunk, name: str) -> dict[int, str]:
+    if name not in chunk.frame:
+        return {}
+    return {row: str(value) for row, value in enumerate(chunk.frame[name].to_list()) if value}

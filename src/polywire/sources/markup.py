@@ -64,6 +64,8 @@ def _unescape(text: str) -> str:
 
 def site_name(url: str) -> str:
     """A link's host without "www.", or "" if it has none."""
+    if not url:
+        return ""
     try:
         host = urlsplit(url if "//" in url else f"//{url}").hostname or ""
     except ValueError:

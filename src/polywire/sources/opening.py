@@ -26,7 +26,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 # Undecodable bytes become a noncharacter, which tells them from a U+FFFD that the file holds.
 _UNDECODABLE = "\ufdd0"
-codecs.register_error("polywire", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("polywire", lambda error: (_UNDECODABLE, error.end))
 
 
 class NoArticlesError(InputError):
@@ -91,7 +91,7 @@ def read_lines(path: Path, content_type: str | None = None) -> Generator[str, No
     name = display_name(path)
     encoding = "utf-8" if path == STANDARD_INPUT else _encoding(path, content_type)
     if not encoding.startswith("utf"):
-        log.info("%s: read as %s", name, encoding)
+        log.warning("%s is not valid UTF-8, and is read as %s", name, encoding)
     damaged = []
     with open_bytes(path) as file:
         text = io.TextIOWrapper(file, encoding, errors="polywire", newline="")
@@ -104,6 +104,8 @@ def read_lines(path: Path, content_type: str | None = None) -> Generator[str, No
                         f"{name}, line {number}: over {MAX_RECORD_CHARACTERS:,} characters, "
                         "the limit for a line"
                     )
+                if number == 1 and "\0" in line[:8]:
+                    raise InputError(f"{name} is not text, or is UTF-16 with no byte-order mark")
                 if _UNDECODABLE in line:
                     damaged.append(number)
                     line = line.replace(_UNDECODABLE, "\ufffd")

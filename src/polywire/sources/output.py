@@ -93,7 +93,8 @@ def write_batches(frames: Iterable[pl.DataFrame], path: str | Path) -> None:
 
 def _aligned(frames: Iterable[pl.DataFrame], scratch: Path) -> Iterator[pl.DataFrame]:
     """The frames in one schema. Only the last one completes it, so the others wait on disk."""
-    schemas, parts = [], []
+    schemas = []
+    parts: list[Path] = []
     last = None
     for frame in frames:
         if last is not None:
@@ -109,7 +110,7 @@ def _aligned(frames: Iterable[pl.DataFrame], scratch: Path) -> Iterator[pl.DataF
 
 
 def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
-    parts = []
+    parts: list[Path] = []
     for frame in frames:
         parts.append(path.with_name(f"part-{len(parts)}"))
         frame.write_parquet(parts[-1])

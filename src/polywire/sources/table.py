@@ -44,6 +44,8 @@ class Table:
         ]
         replaced = [c.name for c in results if c.name in self.frame and self._is_superseded(c)]
         frame = add_columns(self.frame, results, replace=replaced)
+        if "lang" in replaced:
+            frame = frame.with_columns(frame["lang"].fill_null(as_text(self.frame["lang"])))
         order = frame.columns if "id" in replaced else ["id", *frame.drop("id").columns]
         order = [*(name for name in order if name != "error"), "error"]
         return pl.DataFrame([frame[name] for name in order])
@@ -55,9 +57,9 @@ class Table:
             raise ValueError(f"{name} has {len(column)} values for {len(self.articles)} articles")
         if len(column) == len(self.errors):
             return column
-        places = pl.Series(dtype=pl.Int64).extend_constant(None, len(self.errors))
         if not self.articles:
-            return column.extend_constant(None, len(self.errors))
+            return column.clear(len(self.errors))
+        places = pl.Series(dtype=pl.Int64).clear(len(self.errors))
         return column.gather(places.scatter(self.rows, range(len(column))))
 
     def _is_superseded(self, result: pl.Series) -> bool:

@@ -7,10 +7,21 @@ import pycld2
 
 from polywire.records import UNKNOWN_LANGUAGE
 
-# Time grows with length, and accuracy has stopped growing by here.
-_SAMPLE_CHARACTERS = 300
-# Links and handles are Latin whatever the language, and CLD2 rejects control characters.
+# Time grows with length, so the start of a text is tried first, and more only if it leaves doubt.
+_FIRST_CHARACTERS = 250
+_MOST_CHARACTERS = 1500
+# Links and handles are in Latin letters whatever the language.
 _NOT_LANGUAGE = re.compile(r"https?://\S+|@\w+")
+# CLD2 misses about one Russian headline in ten, calling it unknown or a neighbouring language.
+# For each such answer: letters that point to Russian instead, and letters that rule Russian out.
+_RUSSIAN_SIGNS = {
+    UNKNOWN_LANGUAGE: ("[а-я]{3}", "[ђ-џґ-ӿ]"),
+    "sr": ("[йщъыьэюяё]", "[ђјљњћџ]"),
+    "mk": ("[йщъыьэюяё]", "[ѓѕјљњќџ]"),
+    "uk": ("[ъыэё]", "[ґєії]"),
+    "be": ("[ищъ]", "[іў]"),
+    "bg": ("[ыэё]", "ѝ"),
+}
 # Codes that CLD2 spells the old way, and close variants that it cannot tell apart.
 _PREFERRED = {"iw": "he", "jw": "jv", "nb": "no", "fil": "tl", "zh-Hant": "zh"}
 # CLD2's "unknown" and Pig Latin; ISO's "several", "uncoded" and "no language"; X's "emoji only".
@@ -20,22 +31,31 @@ _CODE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]+)*", re.IGNORECASE)
 
 def detect_language(text: str, hint: str = UNKNOWN_LANGUAGE) -> str:
     """The code of a text's language, or "und". A `hint` decides where the text leaves doubt."""
-    sample = text[:_SAMPLE_CHARACTERS]
-    if "@" in sample or "://" in sample:
-        sample = _NOT_LANGUAGE.sub(" ", sample)
-    try:
-        return _detect(sample, hint)
-    except (pycld2.error, ValueError):
-        return _detect("".join(c if c.isprintable() else " " for c in sample), hint)
-
-
-def _detect(sample: str, hint: str) -> str:
-    reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
+    code, reliable = _guess(text[:_FIRST_CHARACTERS])
+    if not reliable and len(text) > _FIRST_CHARACTERS:
+        code, reliable = _guess(text[:_MOST_CHARACTERS])
     if not reliable:
         if hint != UNKNOWN_LANGUAGE:
             return hint
-        _, _, guesses = pycld2.detect(sample, isPlainText=True, bestEffort=True)
-    return _settle(guesses[0][1])
+        code, _ = _guess(text[:_MOST_CHARACTERS], bestEffort=True, hintLanguageHTTPHeaders="ru")
+    if code in _RUSSIAN_SIGNS:
+        sample = text[:_MOST_CHARACTERS].lower()
+        russian, other = _RUSSIAN_SIGNS[code]
+        if re.search(russian, sample) and not re.search(other, sample):
+            return "ru"
+    return code
+
+
+def _guess(sample: str, **options: object) -> tuple[str, bool]:
+    if "@" in sample or "://" in sample:
+        sample = _NOT_LANGUAGE.sub(" ", sample)
+    try:
+        reliable, _, guesses = pycld2.detect(sample, isPlainText=True, **options)
+    except (pycld2.error, ValueError):
+        # CLD2 rejects control characters. They are rare, and looking for them first is slow.
+        sample = "".join(c if c.isprintable() else " " for c in sample)
+        reliable, _, guesses = pycld2.detect(sample, isPlainText=True, **options)
+    return _settle(guesses[0][1]), reliable
 
 
 def _settle(code: str) -> str:
