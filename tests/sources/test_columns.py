@@ -140,3 +140,9 @@ def test_a_language_is_detected_only_where_none_is_given():
 def test_text_is_cleaned_and_the_input_is_not(written, understood):
     table = read_table([written])
     assert (table.articles[0].text, table.frame["text"][0]) == (understood, written)
+
+
+def test_a_title_is_one_line_with_plain_spaces():
+    assert (
+        read_table([{"title": "Rates\xa0rise\r\n again"}]).articles[0].title == "Rates rise again"
+    )

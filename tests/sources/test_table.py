@@ -45,6 +45,7 @@ def test_id_and_lang_are_kept_when_other_columns_are_used_instead():
 def test_missing_and_repeated_ids(caplog):
     table = read_table([{"id": each, "text": "x"} for each in ("2", None, "2", "NA")])
     assert table.ids == ["2", "row-2", "2#2", "NA"]
+    assert table.written_ids == ["2", "", "2", "NA"]
     assert table.with_results()["input_id"].to_list() == ["2", None, "2", "NA"]
     assert "item 3: the id '2' repeats" in caplog.text
 

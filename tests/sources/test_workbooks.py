@@ -1,3 +1,4 @@
+import re
 import zipfile
 from datetime import UTC, date, datetime
 
@@ -107,3 +108,10 @@ def test_rows_too_many_for_a_sheet_go_on_in_the_next(tmp_path, monkeypatch):
     write_table(pl.DataFrame({"text": list("abcde")}), tmp_path / "a.xlsx")
     assert len(openpyxl.load_workbook(tmp_path / "a.xlsx").sheetnames) == 3
     assert read_table(tmp_path / "a.xlsx").frame["text"].to_list() == list("abcde")
+
+
+def test_a_formula_gives_its_value_or_if_never_calculated_its_text(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", News=[["text"], ["=) good news"]])
+    assert read_table(path).articles[0].text == "=) good news"
+    rewrite(path, lambda xml: re.sub(b"<v ?/>|<v></v>", b"<v>42</v>", xml))
+    assert read_table(path).articles[0].text == "42"

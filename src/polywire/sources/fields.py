@@ -52,6 +52,8 @@ def extract_fields(frame: pl.DataFrame, columns: Columns) -> Fields:
         merged, used[field] = _first_filled(candidates, frame.height, empty)
         if field == "published":
             merged = _add_clock(merged, candidates)
+        elif field == "title":
+            merged = merged.str.replace_all(r"\s{2,}|[\t\r\n]", " ")
         merged = merged.fill_null("")
         values[field] = _clean(merged) if field in ("title", "text") else merged.to_list()
     keys = set(map(name_key, available))
@@ -113,7 +115,7 @@ def _add_clock(dates: pl.Series, candidates: list[pl.Series]) -> pl.Series:
 def _clean(column: pl.Series) -> list[str]:
     if column.str.contains(_NOT_TEXT).any():
         column = column.str.replace_all(_NOT_TEXT, "").str.strip_chars()
-    texts: list[str] = column.to_list()
+    texts: list[str] = column.str.replace_many(["\xa0", "\r\n"], [" ", "\n"]).to_list()
     for row in column.str.contains(MARKUP).arg_true():
         texts[row] = plain_text(texts[row]).strip()
     # Accents typed as separate marks, as on macOS, would make equal words differ.

@@ -27,6 +27,7 @@ class Reading:
 
     chunk: Chunk
     ids: list[str]
+    written_ids: list[str]
     errors: list[str | None]
     articles: list[Article]
 
@@ -135,7 +136,7 @@ class Interpreter:
                 source = site_name(source or url)
             kind = fields.kinds[row]
             articles.append(Article(ids[row], title, text, lang, published, source, url, kind))
-        return Reading(chunk, ids, errors, articles)
+        return Reading(chunk, ids, fields.values["id"], errors, articles)
 
     def _distinct_ids(self, chunk: Chunk, fields: Fields) -> list[str]:
         # A bare row number could be mistaken for an id that another row was given.

@@ -1,7 +1,7 @@
 """Reading any input as a table of articles, and handing it back with results added."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -27,8 +27,13 @@ class Table:
     """Every row's id."""
     errors: list[str | None]
     """For every row, why it cannot be used, with its file and line; or None."""
-    lang_is_used: bool = True
+    written_ids: list[str]
+    """Every row's id as the input has it: it may be empty, or repeat."""
+    lang_is_used: bool
     """False if the frame's `lang` column is not where the languages came from."""
+    name: str
+    """The file that a batch came from; in a whole table, the first file."""
+    is_feed: bool
 
     @property
     def rows(self) -> list[int]:
@@ -43,7 +48,7 @@ class Table:
             pl.Series("error", self.errors, pl.String),
         ]
         replaced = [c.name for c in results if c.name in self.frame and self._is_superseded(c)]
-        frame = add_columns(self.frame, results, replace=replaced)
+        frame = add_columns(self.frame, results, overwrite=replaced)
         if "lang" in replaced:
             frame = frame.with_columns(frame["lang"].fill_null(as_text(self.frame["lang"])))
         order = frame.columns if "id" in replaced else ["id", *frame.drop("id").columns]
@@ -73,11 +78,11 @@ class Table:
 
 
 def add_columns(
-    frame: pl.DataFrame, columns: Sequence[pl.Series], replace: Collection[str] = ()
+    frame: pl.DataFrame, columns: Sequence[pl.Series], overwrite: Collection[str] = ()
 ) -> pl.DataFrame:
-    """Add columns. One of the same name is kept as `input_<name>`, unless it is to be replaced."""
+    """Add columns. One of the same name is kept as `input_<name>`, unless in `overwrite`."""
     for column in columns:
-        if column.name in frame and column.name not in replace:
+        if column.name in frame and column.name not in overwrite:
             kept = f"input_{column.name}"
             while kept in frame:
                 kept = f"input_{kept}"
@@ -94,8 +99,16 @@ def read_batches(inputs: Inputs, columns: Columns | None = None) -> Iterator[Tab
     for source in sources:
         try:
             for each in interpreter.read(source.read(columns.expected)):
-                lang_is_used = columns.lang in (None, "lang")
-                yield Table(each.chunk.frame, each.articles, each.ids, each.errors, lang_is_used)
+                yield Table(
+                    each.chunk.frame,
+                    each.articles,
+                    each.ids,
+                    each.errors,
+                    each.written_ids,
+                    lang_is_used=columns.lang in (None, "lang"),
+                    name=each.chunk.name,
+                    is_feed=each.chunk.unit == "entry",
+                )
         except NoArticlesError as error:
             passed_over += 1
             if not source.in_folder or passed_over == len(sources):
@@ -107,12 +120,13 @@ def read_batches(inputs: Inputs, columns: Columns | None = None) -> Iterator[Tab
 def read_table(inputs: Inputs, columns: Columns | None = None) -> Table:
     """The whole input as one table."""
     batches = list(read_batches(inputs, columns))
-    return Table(
-        stack([batch.frame for batch in batches]),
-        [article for batch in batches for article in batch.articles],
-        [row_id for batch in batches for row_id in batch.ids],
-        [error for batch in batches for error in batch.errors],
-        batches[0].lang_is_used,
+    return replace(
+        batches[0],
+        frame=stack([batch.frame for batch in batches]),
+        articles=[article for batch in batches for article in batch.articles],
+        ids=[row_id for batch in batches for row_id in batch.ids],
+        errors=[error for batch in batches for error in batch.errors],
+        written_ids=[row_id for batch in batches for row_id in batch.written_ids],
     )
 
 

@@ -22,11 +22,13 @@ from polywire.progress import log
 from polywire.sources.cells import to_text
 from polywire.sources.chunks import Chunk, Record, chunk_records
 from polywire.sources.header import HEADER_SEARCH_ROWS, column_names, find_header, note_preamble
-from polywire.sources.opening import NoArticlesError, check_inflation, open_bytes
+from polywire.sources.opening import MEGABYTE, NoArticlesError, check_inflation, open_bytes
 
 # How workbook_output.py names the columns that take the rest of a text too long for one cell.
 CONTINUATION = "{name} (continued {part})"
 _CONTINUATION = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
+_BARE_FORMULA = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_FORMULA_BYTES = 2**17
 # What a damaged archive or its XML raises; XML errors are kinds of SyntaxError.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -43,14 +45,29 @@ def read_workbook(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
     """The sheet that looks most like the table wanted, and any others with the same columns."""
     try:
         with open_bytes(path) as file:
-            inflated = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+            archive = zipfile.ZipFile(file)
+            inflated = sum(member.file_size for member in archive.infolist())
             check_inflation(str(path), path.stat().st_size, inflated)
             # openpyxl warns of styles and extensions that it would not write back.
             warnings.filterwarnings("ignore", module="openpyxl")
-            with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
+            book = openpyxl.load_workbook(file, read_only=True, data_only=_is_calculated(archive))
+            with closing(book):
                 yield from _read_sheets(path, book, expected)
     except _DAMAGE as error:
         raise InputError(f"{path} is damaged, encrypted or not an xlsx file: {error}") from error
+
+
+def _is_calculated(archive: zipfile.ZipFile) -> bool:
+    """Whether formulas have values. pandas saves a text that starts with = as one without."""
+    for name in archive.namelist():
+        if "worksheets/" in name:
+            with archive.open(name) as sheet:
+                tail = b""
+                while block := sheet.read(MEGABYTE):
+                    if b"</f>" in tail + block and _BARE_FORMULA.search(tail + block):
+                        return False
+                    tail = block[-_FORMULA_BYTES:]
+    return True
 
 
 def _read_sheets(path: Path, book: Any, expected: Collection[str]) -> Iterator[Chunk]:
