@@ -1,0 +1,82 @@
+"""True average linkage over a sparse list of candidate pairs.
+
+Two clusters can only average above zero if some pair of their members does, so the candidates
+decide which clusters are compared, while each comparison counts all their pairs. Clusters that
+are each other's best match merge in the same round, which gives the result of merging one pair at
+a time (reciprocal agglomerative clustering, Sumengen et al. 2021).
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polywire.records import Indices
+
+Scores = NDArray[np.floating]
+Totals = Callable[[Indices, Indices, Indices], Scores]
+"""Given each item's cluster and pairs of clusters: the sum of the scores between their members."""
+
+
+def average_linkage(weights: Scores, first: Indices, second: Indices, totals: Totals) -> Indices:
+    """Each item's cluster, named after its lowest member. Clusters merge while they average above
+    zero. `weights` says how many articles each item stands for, as `totals` must also."""
+    count = len(weights)
+    cluster, size = np.arange(count), weights.astype(np.float64)
+    first, second = distinct_pairs(first, second)
+    total = np.asarray(totals(cluster, first, second), dtype=np.float64)
+    while (alive := total > 0).any():
+        first, second, total = first[alive], second[alive], total[alive]
+        partner = _reciprocal_partners(count, first, second, total / (size[first] * size[second]))
+        merged = np.minimum(np.arange(count), partner)
+        touched = (partner[first] != first) | (partner[second] != second)
+        left, right = distinct_pairs(merged[first[touched]], merged[second[touched]])
+
+        # A merged pair's total is the sum over up to four pairs of halves. Some are known.
+        owner, one, other = _halves(left, right, partner)
+        keys, wanted = first[touched] * count + second[touched], one * count + other
+        order = np.argsort(keys)
+        place = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
+        parts = total[touched][place]
+        if (unknown := keys[place] != wanted).any():
+            parts[unknown] = totals(cluster, one[unknown], other[unknown])
+
+        first = np.concatenate([first[~touched], left])
+        second = np.concatenate([second[~touched], right])
+        total = np.concatenate([total[~touched], np.bincount(owner, parts, len(left))])
+        cluster, size = merged[cluster], np.bincount(merged, size, count)
+    return cluster
+
+
+def distinct_pairs(first: Indices, second: Indices) -> tuple[Indices, Indices]:
+    """Each unordered pair of different items once, the lower first."""
+    low, high = np.minimum(first, second).astype(np.intp), np.maximum(first, second).astype(np.intp)
+    span = int(high.max(initial=0)) + 1
+    keys = np.sort((low * span + high)[low != high])
+    return np.divmod(keys[np.diff(keys, prepend=-1) > 0], span)
+
+
+def _reciprocal_partners(count: int, first: Indices, second: Indices, score: Scores) -> Indices:
+    """For each cluster, the one that it merges with in this round, or itself."""
+    # Equal scores are ordered by a hash. By position, a thousand equal items would merge one a round.
+    tie = ((first * count + second).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)) >> 32
+    rank = (score.astype(np.float32).view(np.uint32).astype(np.uint64) << 32) | tie
+    best = np.zeros(count, dtype=np.uint64)
+    np.maximum.at(best, first, rank)
+    np.maximum.at(best, second, rank)
+    mutual = (best[first] == rank) & (best[second] == rank)
+    partner = np.arange(count)
+    partner[first[mutual]], partner[second[mutual]] = second[mutual], first[mutual]
+    return partner
+
+
+def _halves(left: Indices, right: Indices, partner: Indices) -> tuple[Indices, Indices, Indices]:
+    """For pairs of merged clusters, the pairs of their halves, and which pair each belongs to."""
+    one = np.concatenate([left, left, partner[left], partner[left]])
+    other = np.concatenate([right, partner[right], right, partner[right]])
+    split_left, split_right = partner[left] != left, partner[right] != right
+    real = np.concatenate(
+        [np.ones_like(split_left), split_right, split_left, split_left & split_right]
+    )
+    owner = np.tile(np.arange(len(left)), 4)[real]
+    return owner, np.minimum(one, other)[real], np.maximum(one, other)[real]
