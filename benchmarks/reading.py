@@ -1,6 +1,6 @@
 """How fast files become articles, beside pandas, and how often the language is right.
 
-python -m benchmarks.reading [speed | dates | languages]
+python benchmarks/reading.py [speed | dates | languages]
 """
 
 import statistics
@@ -13,8 +13,8 @@ from pathlib import Path
 import dateparser
 import pandas as pd
 import pycld2
+from harness import DATA, interleaved
 
-from benchmarks.harness import DATA, interleaved
 from polywire.sources.dates import DateReader
 from polywire.sources.output import write_table
 from polywire.sources.table import read_frame, read_table

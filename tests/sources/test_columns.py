@@ -103,6 +103,12 @@ def test_exports_work_as_they_come(export):
     assert {field: understood[field] for field in expected} == expected
 
 
+def test_articles_and_posts_in_one_export():
+    both = {"Source": "Herald", "Author": "Ana", "Retweets": 3, "Hit Sentence": "Rates rise"}
+    table = read_table([both | {"Headline": "Rates"}, both])
+    assert [(a.kind, a.source) for a in table.articles] == [("article", "Herald"), ("post", "Ana")]
+
+
 def test_the_mapping_is_printed(caplog):
     caplog.set_level(logging.INFO, "polywire")
     read_table([{"id": 1, "HEADLINE": "a", "Link": LINK, "body": None}])

@@ -128,7 +128,7 @@ def test_an_external_entity_is_not_read(save):
 
 def test_deep_nesting_loses_no_text():
     nested = "<div>" * 5000 + "deep" + "</div>" * 5000
-    assert html_to_text(nested) == "deep"
+    assert html_to_text(nested + "</b>" * 5000 + "after") == "deep after"
     assert only_article(f"<description>{nested}</description>").text == "deep"
 
 

@@ -42,6 +42,10 @@ def test_one_article_with_a_list_inside_is_one_row(save):
     assert len(read_table(save("a.json", json.dumps(document))).articles) == 1
 
 
+def test_a_reply_with_no_results_has_no_rows(save):
+    assert read_table(save("a.json", '{"status": "ok", "articles": []}')).errors == []
+
+
 def test_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"{LINES}oops\n".encode())))
     assert read_table("-").errors[2].startswith("standard input, line 3: not valid JSON")

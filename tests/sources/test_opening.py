@@ -20,6 +20,11 @@ def test_a_file_that_inflates_without_end(save, name):
         read_table(save(name, gzip.compress(b"\n" * MEGABYTE) * 1000))
 
 
+def test_an_overlong_text_in_a_json_document(save):
+    with pytest.raises(InputError, match="item 1: over 16,000,000 characters"):
+        read_table(save("a.json", f'["{"a" * (MAX_RECORD_CHARACTERS + 1)}"]'))
+
+
 def test_a_cut_off_gzip_file(save):
     with pytest.raises(InputError, match="cut-off gzip"):
         read_table(save("a.jsonl.gz", gzip.compress(b'{"text": "words"}\n' * 100)[:-12]))

@@ -10,9 +10,7 @@ import typer
 
 FilesArgument = Annotated[
     list[Path],
-    typer.Argument(
-        metavar="FILE...", help="Files or folders, or - for JSON Lines on standard input."
-    ),
+    typer.Argument(metavar="FILE", help="Files or folders, or - for JSON Lines on standard input."),
 ]
 OutputOption = Annotated[
     Path | None,

@@ -37,6 +37,10 @@ class Chunk:
     problems: Mapping[int, str] = field(default_factory=dict)
     """Why a row is malformed, by its index in `frame`."""
 
+    @property
+    def is_feed(self) -> bool:
+        return self.unit == "entry"
+
     def locate(self, row: int) -> str:
         return f"{self.name}, {self.unit} {self.places[row]}"
 
@@ -46,22 +50,24 @@ def chunk_records(
 ) -> Iterator[Chunk]:
     """Gather records into chunks. An input with no records still gives one, for its header."""
     remaining = iter(records)
-    batch = list(islice(remaining, BATCH_ROWS))
-    while True:
-        names = dict.fromkeys(header)
-        for record in batch:
-            if not record.values.keys() <= names.keys():
-                names.update(dict.fromkeys(record.values))
-        if len(names) > MAX_COLUMNS:
-            raise InputError(f"{name} has over {MAX_COLUMNS:,} columns, the limit for a table")
-        rows = [record.values for record in batch]
-        columns = [to_column(str(key), [row.get(key) for row in rows]) for key in names]
-        if rows and not columns:
-            columns = [pl.Series(RAW_COLUMN, [None] * len(rows))]
-        problems = {row: record.problem for row, record in enumerate(batch) if record.problem}
-        yield Chunk(name, pl.DataFrame(columns), [record.place for record in batch], unit, problems)
-        if not (batch := list(islice(remaining, BATCH_ROWS))):
-            return
+    yield _gather(name, unit, list(islice(remaining, BATCH_ROWS)), header)
+    while (chunk := _gather(name, unit, list(islice(remaining, BATCH_ROWS)), header)).places:
+        yield chunk
+
+
+def _gather(name: str, unit: str, records: list[Record], header: Sequence[str]) -> Chunk:
+    rows = [record.values for record in records]
+    names = dict.fromkeys(header)
+    for row in rows:
+        if not row.keys() <= names.keys():
+            names.update(dict.fromkeys(row))
+    if len(names) > MAX_COLUMNS:
+        raise InputError(f"{name} has over {MAX_COLUMNS:,} columns, the limit for a table")
+    columns = [to_column(str(key), [row.get(key) for row in rows]) for key in names]
+    if rows and not columns:
+        columns = [pl.Series(RAW_COLUMN, [None] * len(rows))]
+    problems = {row: record.problem for row, record in enumerate(records) if record.problem}
+    return Chunk(name, pl.DataFrame(columns), [record.place for record in records], unit, problems)
 
 
 def chunk_frames(name: str, frames: Iterable[pl.DataFrame]) -> Iterator[Chunk]:

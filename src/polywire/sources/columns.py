@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -37,7 +37,7 @@ _USUAL = {
 }
 # A post's source is its author: what X calls "source" is the app that sent it.
 _AUTHORS = """screen_name user.screen_name username user.username author.username author.handle
-    account.acct handle author user"""
+    account.acct twitter_screen_name handle author user"""
 _POST_MARKS = """tweet tweet_id tweet_text tweet_url retweet_count retweets retweeted screen_name
     user.screen_name public_metrics.retweet_count edit_history_tweet_ids conversation_id
     reblogs_count repost_count"""
@@ -97,16 +97,21 @@ class Columns:
             if (found := by_key.get(name_key(name)))
         }
         taken = {name for names in chosen.values() for name in names}
-        usual = dict(_USUAL_KEYS)
-        if self.kind == "post" or (self.kind is None and post_marks(by_key)):
-            usual["source"] = _keys(_AUTHORS) + usual["source"]
-        for field, keys in usual.items():
+        for field, keys in _USUAL_KEYS.items():
             found = [name for key in keys for name in by_key.get(key, []) if name not in taken]
             chosen.setdefault(field, found)
         return {field: chosen[field] for field in FIELDS}
 
 
-def post_marks(names: Iterable[str]) -> list[str]:
+def post_marks(names: Collection[str]) -> list[str]:
     """The columns that only a social post would fill."""
-    marks = _keys(_POST_MARKS)
-    return [name for name in names if name_key(name) in marks]
+    return _among(_POST_MARKS, names)
+
+
+def post_authors(names: Collection[str]) -> list[str]:
+    return _among(_AUTHORS, names)
+
+
+def _among(known: str, names: Collection[str]) -> list[str]:
+    by_key = {name_key(name): name for name in names}
+    return [by_key[key] for key in _keys(known) if key in by_key]

@@ -13,7 +13,8 @@ from functools import lru_cache
 from polywire.sources.columns import DateOrder
 
 _MAX_CHARACTERS = 100
-_MAX_FRUITLESS_SEARCHES = 20
+# Failing to find a date in any language takes dateparser tens of milliseconds.
+_MAX_FRUITLESS_SEARCHES = 100
 # Outside these years a date is a placeholder such as 0001-01-01, or some other number.
 _YEARS = range(1600, 2200)
 
@@ -73,7 +74,7 @@ class DateReader:
 
     def __init__(self, order: DateOrder | None = None) -> None:
         self.order = order
-        self._fruitless = 0
+        self._fruitless: set[str] = set()
 
     def read(self, written: str) -> datetime | None:
         if len(written) > _MAX_CHARACTERS:
@@ -105,10 +106,11 @@ class DateReader:
             return _numeric_day(match, self.order)
         if day := _english_day(written):
             return day
-        if self._fruitless >= _MAX_FRUITLESS_SEARCHES or not re.search(r"\d{4}", written):
+        if len(self._fruitless) >= _MAX_FRUITLESS_SEARCHES or not re.search(r"\d{4}", written):
             return None
         day = _day_in_any_language(written)
-        self._fruitless = 0 if day else self._fruitless + 1
+        if day is None:
+            self._fruitless.add(written)
         return day
 
 

@@ -1,6 +1,6 @@
 """A saved feed as a table, with a row for each entry."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, fields
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from polywire.sources.feeds import MAX_FEED_BYTES, parse_feed
 from polywire.sources.opening import read_bytes
 
 
-def read_feed(path: Path, _expected: Collection[str]) -> Iterator[Chunk]:
+def read_feed(path: Path) -> Iterator[Chunk]:
     return feed_chunks(str(path), read_bytes(path, MAX_FEED_BYTES, "a feed"))
 
 

@@ -7,11 +7,13 @@ import polars as pl
 
 from polywire.records import Kind
 from polywire.sources.cells import as_text
-from polywire.sources.columns import Columns, name_key, post_marks
+from polywire.sources.columns import Columns, name_key, post_authors, post_marks
 from polywire.sources.markup import MARKUP, plain_text
 
 # Terminal colour codes, control characters that are not white space, and stray byte-order marks.
 _NOT_TEXT = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]"
+# Accents, kana marks and Hangul letters stored apart, as on macOS, make equal words differ.
+_LOOSE_MARKS = r"[\u0300-\u036f\u3099\u309a\u1160-\u11ff]"
 _CLOCK_ONLY = r"(?i)^\d\d?:\d\d(:\d\d)? ?([ap]m)?$"
 # What R, pandas, databases and spreadsheets write for a missing value.
 _PLACEHOLDERS = [
@@ -37,31 +39,34 @@ class Fields:
     kinds: list[Kind]
     used: dict[str, list[str]]
     """The columns that each field's values came from."""
-    named: set[str]
-    """The fields whose column the caller named, and the frame has."""
+    available: list[str]
+    """Every column that a field could come from, those inside nested objects included."""
     has_text: bool
 
 
 def extract_fields(frame: pl.DataFrame, columns: Columns) -> Fields:
     available = _flatten(frame)
     matched = columns.match(available)
-    values, used = {}, {}
+    merged, used = {}, {}
     for field, names in matched.items():
-        candidates = [available[name] for name in names]
         empty = [""] if field == "id" else _PLACEHOLDERS
-        merged, used[field] = _first_filled(candidates, frame.height, empty)
-        if field == "published":
-            merged = _add_clock(merged, candidates)
-        elif field == "title":
-            merged = merged.str.replace_all(r"\s{2,}|[\t\r\n]", " ")
-        merged = merged.fill_null("")
-        values[field] = _clean(merged) if field in ("title", "text") else merged.to_list()
-    keys = set(map(name_key, available))
+        merged[field], used[field] = _first_filled(available, names, frame.height, empty)
+    merged["title"] = merged["title"].str.replace_all(r"\s{2,}|[\t\r\n]", " ")
+    merged["published"] = _add_clock(merged["published"], available)
+    posts = _posts(available, columns, merged["title"])
+    if posts.any() and columns.source is None:
+        authors, names = _first_filled(available, post_authors(available), frame.height)
+        merged["source"] = authors.zip_with(posts & authors.is_not_null(), merged["source"])
+        used["source"] = names + used["source"]
+    values = {
+        field: (_clean if field in ("title", "text") else pl.Series.to_list)(column.fill_null(""))
+        for field, column in merged.items()
+    }
     return Fields(
         values,
-        _kinds(available, columns, frame.height),
+        ["post" if post else "article" for post in posts.to_list()],
         used,
-        named={field for field, name in columns.named.items() if name_key(name) in keys},
+        list(available),
         has_text=bool(matched["title"] or matched["text"]),
     )
 
@@ -80,16 +85,17 @@ def _flatten(frame: pl.DataFrame) -> dict[str, pl.Series]:
 
 
 def _first_filled(
-    candidates: list[pl.Series], height: int, empty: list[str]
+    available: dict[str, pl.Series], names: list[str], height: int, empty: list[str] = _PLACEHOLDERS
 ) -> tuple[pl.Series, list[str]]:
+    """Each row's first value among the named columns, and the names that gave one."""
     merged = pl.Series(dtype=pl.String).clear(height)
     used = []
-    for column in candidates:
+    for name in names:
         if not (missing := merged.null_count()):
             break
-        merged = merged.zip_with(merged.is_not_null(), _filled(column, empty))
+        merged = merged.fill_null(_filled(available[name], empty))
         if merged.null_count() < missing:
-            used.append(column.name)
+            used.append(name)
     return merged, used
 
 
@@ -98,13 +104,13 @@ def _filled(column: pl.Series, empty: list[str]) -> pl.Series:
     if column.dtype == pl.List(pl.String):
         column = column.list.join("\n")
     texts = as_text(column).str.strip_chars()
-    return texts.set(texts.is_in(empty).fill_null(False), None)
+    return texts.scatter(texts.is_in(empty).arg_true(), None)
 
 
-def _add_clock(dates: pl.Series, candidates: list[pl.Series]) -> pl.Series:
+def _add_clock(dates: pl.Series, available: dict[str, pl.Series]) -> pl.Series:
     """Join a Time column to a Date column that has no time of day."""
-    for column in candidates:
-        if name_key(column.name) == "time":
+    for name, column in available.items():
+        if name_key(name) == "time":
             clocks = _filled(column, _PLACEHOLDERS)
             days = dates.str.strip_suffix("T00:00:00")
             apart = clocks.str.contains(_CLOCK_ONLY) & ~days.str.contains(":")
@@ -113,22 +119,20 @@ def _add_clock(dates: pl.Series, candidates: list[pl.Series]) -> pl.Series:
 
 
 def _clean(column: pl.Series) -> list[str]:
-    if column.str.contains(_NOT_TEXT).any():
-        column = column.str.replace_all(_NOT_TEXT, "").str.strip_chars()
-    texts: list[str] = column.str.replace_many(["\xa0", "\r\n"], [" ", "\n"]).to_list()
-    for row in column.str.contains(MARKUP).arg_true():
-        texts[row] = plain_text(texts[row]).strip()
-    # Accents typed as separate marks, as on macOS, would make equal words differ.
-    for row in column.str.contains(r"[\u0300-\u036f\u3099\u309a\u1160-\u11ff]").arg_true():
-        texts[row] = unicodedata.normalize("NFC", texts[row])
+    texts: list[str] = [text.replace("\xa0", " ") for text in column.to_list()]
+    # Few rows need anything done, so one search finds them and the other passes skip the rest.
+    rows = column.str.contains(f"{_NOT_TEXT}|{MARKUP}|{_LOOSE_MARKS}|\r").arg_true()
+    spaced = column.gather(rows).str.replace_many(["\xa0", "\r\n"], [" ", "\n"])
+    cleaned = spaced.str.replace_all(_NOT_TEXT, "")
+    for row, text, marked_up in zip(rows, cleaned, cleaned.str.contains(MARKUP), strict=True):
+        texts[row] = unicodedata.normalize("NFC", plain_text(text) if marked_up else text).strip()
     return texts
 
 
-def _kinds(available: dict[str, pl.Series], columns: Columns, height: int) -> list[Kind]:
+def _posts(available: dict[str, pl.Series], columns: Columns, titles: pl.Series) -> pl.Series:
+    """Which rows are posts. One export can hold both, with retweet counts for its articles too."""
     if columns.kind:
-        return [columns.kind] * height
-    marks = [available[name] for name in post_marks(available)]
-    posts = _first_filled(marks, height, _PLACEHOLDERS)[0].is_not_null()
-    if "kind" in available:
-        posts |= as_text(available["kind"]).eq_missing("post")
-    return ["post" if post else "article" for post in posts.to_list()]
+        return pl.Series([columns.kind == "post"] * len(titles), dtype=pl.Boolean)
+    marks, _ = _first_filled(available, post_marks(available), len(titles))
+    posts = marks.is_not_null() & titles.is_null()
+    return posts | as_text(available["kind"]).eq_missing("post") if "kind" in available else posts

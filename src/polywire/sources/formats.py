@@ -10,7 +10,6 @@ from polywire.errors import InputError
 from polywire.sources.chunks import BATCH_ROWS, Chunk, Record, chunk_frames, chunk_records
 from polywire.sources.columns import name_key
 from polywire.sources.delimited import read_delimited
-from polywire.sources.feed_tables import read_feed
 from polywire.sources.json_tables import read_json, read_json_lines
 from polywire.sources.opening import STANDARD_INPUT, NoArticlesError, read_lines
 
@@ -19,6 +18,12 @@ def _read_workbook(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
     from polywire.sources.workbooks import read_workbook
 
     return read_workbook(path, expected)
+
+
+def _read_feed(path: Path, _expected: Collection[str]) -> Iterator[Chunk]:
+    from polywire.sources.feed_tables import read_feed
+
+    return read_feed(path)
 
 
 def _read_parquet(path: Path, _expected: Collection[str]) -> Iterator[Chunk]:
@@ -54,10 +59,10 @@ _READERS: dict[str, Callable[[Path, Collection[str]], Iterator[Chunk]]] = {
     ".ndjson": read_json_lines,
     ".parquet": _read_parquet,
     ".txt": _read_plain_text,
-    ".xml": read_feed,
-    ".rss": read_feed,
-    ".atom": read_feed,
-    ".rdf": read_feed,
+    ".xml": _read_feed,
+    ".rss": _read_feed,
+    ".atom": _read_feed,
+    ".rdf": _read_feed,
 }
 
 

@@ -11,9 +11,10 @@ _NUMBER = r"^[+-]?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?$"
 
 
 def guard_formulas(texts: pl.Series) -> pl.Series:
-    guarded = texts.str.replace(f"^('*{_TRIGGER})", "'${1}")
-    return texts.zip_with(texts.str.contains(_NUMBER).fill_null(True), guarded)
+    risky = texts.str.contains(f"^'*{_TRIGGER}") & ~texts.str.contains(_NUMBER)
+    return ("'" + texts).zip_with(risky, texts).alias(texts.name) if risky.any() else texts
 
 
 def unguard_formulas(texts: pl.Series) -> pl.Series:
-    return texts.str.replace(f"^'('*{_TRIGGER})", "${1}")
+    guarded = texts.str.contains(f"^'+{_TRIGGER}")
+    return texts.str.slice(1).zip_with(guarded, texts) if guarded.any() else texts

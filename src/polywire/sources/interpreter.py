@@ -9,15 +9,16 @@ from polywire.errors import InputError
 from polywire.progress import log
 from polywire.records import UNKNOWN_LANGUAGE, Article
 from polywire.sources.chunks import RAW_COLUMN, Chunk
-from polywire.sources.columns import Columns, DateOrder
+from polywire.sources.columns import Columns, DateOrder, name_key
 from polywire.sources.dates import DateReader, order_evidence
 from polywire.sources.fields import Fields, extract_fields
 from polywire.sources.markup import site_name
 from polywire.sources.opening import NoArticlesError
-from polywire.text.language import detect_language, normalize_language
+from polywire.text.language import detect_languages, normalize_language
 
 _WARNINGS_OF_A_KIND = 5
 _NAMES_SHOWN = 12
+_LANGUAGE_SAMPLE = 800
 _ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d+")
 
 
@@ -82,11 +83,11 @@ class Interpreter:
                 log.warning("%s: %s in all", kind, f"{count:,}")
 
     def _check_columns(self, chunk: Chunk, fields: Fields) -> None:
-        names = chunk.frame.columns
+        names = fields.available
         listed = ", ".join(repr(name[:40]) for name in names[:_NAMES_SHOWN])
         listed += ", …" * (len(names) > _NAMES_SHOWN)
         for field, name in self._columns.named.items():
-            if field in fields.named:
+            if name_key(name) in map(name_key, names):
                 self._unseen_names.pop(field, None)
             elif not self._several_sources:
                 raise InputError(f"{chunk.name} has no column {name!r}; it has {listed}")
@@ -96,7 +97,7 @@ class Interpreter:
             raise InputError(f"{chunk.locate(0)}: {chunk.problems[0]}")
         raise NoArticlesError(
             f"{chunk.name} has no column that is known to hold a title or text; "
-            f"name one of {listed} with --text-column"
+            f"add a header, or name one of {listed} with --text-column"
         )
 
     def _print_mapping(self, chunk: Chunk, fields: Fields) -> None:
@@ -105,7 +106,7 @@ class Interpreter:
             for field, names in fields.used.items()
             if names
         )
-        if mapping and mapping not in self._mappings:
+        if mapping and mapping not in self._mappings and not chunk.is_feed:
             self._mappings.add(mapping)
             log.info("%s: %s", chunk.name, mapping)
 
@@ -115,9 +116,9 @@ class Interpreter:
         articles = []
         # A row that an earlier command could not use keeps the error that names its first file.
         earlier, unsplit = _filled_rows(chunk, "error"), _filled_rows(chunk, RAW_COLUMN)
-        names = ("title", "text", "lang", "published", "source", "url")
-        rows = zip(*(fields.values[name] for name in names), strict=True)
-        for row, (title, text, lang, date, source, url) in enumerate(rows):
+        names = ("title", "text", "published", "source", "url")
+        rows = zip(*(fields.values[name] for name in names), _languages(fields), strict=True)
+        for row, (title, text, date, source, url, lang) in enumerate(rows):
             problem = chunk.problems.get(row) or (None if title or text else "no title or text")
             if row in earlier and (problem or row in unsplit):
                 errors.append(earlier[row])
@@ -129,9 +130,6 @@ class Interpreter:
             published = dates.read(date) if date else None
             if date and published is None:
                 self._warn("unread dates", chunk, row, f"cannot read the date {date[:60]!r}")
-            lang = normalize_language(lang)
-            if lang == UNKNOWN_LANGUAGE:
-                lang = detect_language(f"{title}\n{text[:1500]}")
             if not source or source.startswith(("http://", "https://")):
                 source = site_name(source or url)
             kind = fields.kinds[row]
@@ -162,6 +160,17 @@ class Interpreter:
         self._warnings[kind] += 1
         if self._warnings[kind] <= _WARNINGS_OF_A_KIND:
             log.warning("%s: %s", chunk.locate(row), message)
+
+
+def _languages(fields: Fields) -> list[str]:
+    """Each row's language as given, or else as detected."""
+    codes = list(map(normalize_language, fields.values["lang"]))
+    unknown = [row for row, code in enumerate(codes) if code == UNKNOWN_LANGUAGE]
+    titles, texts = fields.values["title"], fields.values["text"]
+    samples = [f"{titles[row]}\n{texts[row][:_LANGUAGE_SAMPLE]}" for row in unknown]
+    for row, code in zip(unknown, detect_languages(samples), strict=True):
+        codes[row] = code
+    return codes
 
 
 def _filled_rows(chunk: Chunk, name: str) -> dict[int, str]:

@@ -12,12 +12,20 @@ from w3lib.encoding import html_to_unicode
 from polywire.errors import InputError
 from polywire.sources.chunks import Chunk, Record, chunk_records, malformed
 from polywire.sources.columns import name_key
-from polywire.sources.opening import MEGABYTE, NoArticlesError, display_name, read_bytes, read_lines
+from polywire.sources.opening import (
+    MAX_RECORD_CHARACTERS,
+    MEGABYTE,
+    NoArticlesError,
+    display_name,
+    read_bytes,
+    read_lines,
+)
 
 # A quoted retweet, the deepest real record, has about 10 levels.
 MAX_NESTING = 64
-MAX_DOCUMENT_BYTES = 512 * MEGABYTE
+MAX_DOCUMENT_BYTES = 256 * MEGABYTE
 _TOO_DEEP = f"nested over {MAX_NESTING} levels deep"
+_CONTAINERS = {dict, list}
 _CONTENT_TYPE = "application/json; charset=utf-8"
 # Not strict: scrapers leave raw tabs and other control characters in strings.
 _decode = json.JSONDecoder(strict=False).decode
@@ -58,6 +66,13 @@ def _read_document(name: str, text: str, expected: Collection[str]) -> Iterator[
 
         return feed_chunks(name, text.encode(errors="replace"))
     items = _items(document, expected)
+    for place, item in enumerate(items, 1):
+        values = item.values() if isinstance(item, dict) else [item]
+        if any(isinstance(value, str) and len(value) > MAX_RECORD_CHARACTERS for value in values):
+            raise InputError(
+                f"{name}, item {place}: over {MAX_RECORD_CHARACTERS:,} characters, "
+                "the limit for a text"
+            )
     return chunk_records(name, "item", (to_record(*item) for item in enumerate(items, 1)))
 
 
@@ -87,7 +102,7 @@ def _items(document: Any, expected: Collection[str]) -> list[Any]:
         return best
     if values and all(isinstance(value, dict) for value in values):
         return [{"id": key} | value for key, value in document.items()]
-    return [document]
+    return [] if [] in values and not own else [document]
 
 
 def _lists(document: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
@@ -128,13 +143,15 @@ def to_record(place: int, value: Any, raw: str = "") -> Record:
 
 
 def _too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, dict | list) else []
+    if type(value) is dict and _CONTAINERS.isdisjoint(map(type, value.values())):
+        return False
+    level = [value] if type(value) in _CONTAINERS else []
     for _ in range(MAX_NESTING):
         level = [
             inner
             for outer in level
             for inner in (outer.values() if isinstance(outer, dict) else outer)
-            if type(inner) in (dict, list)
+            if type(inner) in _CONTAINERS
         ]
         if not level:
             return False

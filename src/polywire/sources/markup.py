@@ -2,12 +2,15 @@
 
 import html
 import re
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 _BLOCKS = """address article aside blockquote br dd div dl dt figcaption figure footer h1 h2 h3 h4
     h5 h6 header hr li ol p pre section table tr ul"""
 _BREAKS = dict.fromkeys(_BLOCKS.split(), "\n") | {"td": " ", "th": " "}
 _UNSEEN = {"script", "style", "head", "template", "iframe", "svg", "noscript"}
+# Chromium's limit. Deeper than this, tags are only cut out, as parsing would take quadratic time.
+_MAX_DEPTH = 512
 # Tags and entities that prose never holds by chance, unlike "a < b", "<name>" or "AT&T".
 _TAGS = r"</(?:p|a|b|i|u|em|strong|div|span|li|h[1-6]|td|font|sup|sub)>|<(?:p|br ?/?)>|<img\s"
 _ENTITIES = r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});"
@@ -17,17 +20,21 @@ _entities = re.compile(_ENTITIES)
 
 
 class _TextCollector:
-    """A parser target, so that no tree is built and deep nesting costs nothing."""
+    """A parser target, so that no tree is built."""
 
     def __init__(self) -> None:
         self._pieces: list[str] = []
-        self._unseen = 0
+        self._unseen = self._depth = 0
 
     def start(self, tag: str, _attributes: object) -> None:
+        self._depth += 1
+        if self._depth > _MAX_DEPTH:
+            raise RecursionError
         self._unseen += tag in _UNSEEN
         self._pieces.append(_BREAKS.get(tag, ""))
 
     def end(self, tag: str) -> None:
+        self._depth -= 1
         self._unseen -= tag in _UNSEEN
         self._pieces.append(_BREAKS.get(tag, ""))
 
@@ -48,8 +55,11 @@ def html_to_text(markup: str) -> str:
     from lxml import etree
 
     parser = etree.HTMLParser(target=_TextCollector(), encoding="utf-8", huge_tree=True)
-    parser.feed(b"<body>" + markup.encode(errors="replace"))
-    return str(parser.close())
+    try:
+        parser.feed(b"<body>" + markup.encode(errors="replace"))
+        return str(parser.close())
+    except RecursionError:
+        return " ".join(_unescape(re.sub("<[^<>]*>", " ", markup)).split())
 
 
 def plain_text(text: str) -> str:
@@ -64,8 +74,11 @@ def _unescape(text: str) -> str:
 
 def site_name(url: str) -> str:
     """A link's host without "www.", or "" if it has none."""
-    if not url:
-        return ""
+    return _site_name("/".join(url.split("/", 3)[:3]))
+
+
+@lru_cache(maxsize=2**16)
+def _site_name(url: str) -> str:
     try:
         host = urlsplit(url if "//" in url else f"//{url}").hostname or ""
     except ValueError:

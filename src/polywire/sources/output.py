@@ -43,10 +43,10 @@ def _scratch_beside(path: Path) -> Iterator[Path]:
     try:
         with tempfile.TemporaryDirectory(prefix=".polywire-", dir=path.resolve().parent) as folder:
             yield Path(folder)
-    except FileNotFoundError as error:
-        raise OutputError(f"cannot write {path}: its folder does not exist") from error
     except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+        folder_exists = os.path.isdir(path.parent)  # noqa: PTH112
+        cause = (error.strerror or error) if folder_exists else "its folder does not exist"
+        raise OutputError(f"cannot write {path}: {cause}") from error
 
 
 @contextmanager

@@ -107,7 +107,7 @@ def read_batches(inputs: Inputs, columns: Columns | None = None) -> Iterator[Tab
                     each.written_ids,
                     lang_is_used=columns.lang in (None, "lang"),
                     name=each.chunk.name,
-                    is_feed=each.chunk.unit == "entry",
+                    is_feed=each.chunk.is_feed,
                 )
         except NoArticlesError as error:
             passed_over += 1

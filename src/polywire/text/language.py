@@ -1,6 +1,8 @@
 """Which language a text is in, and one code for each language however it is named."""
 
 import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 
 import pycld2
@@ -8,7 +10,7 @@ import pycld2
 from polywire.records import UNKNOWN_LANGUAGE
 
 # Time grows with length, so the start of a text is tried first, and more only if it leaves doubt.
-_FIRST_CHARACTERS = 250
+_FIRST_CHARACTERS = 200
 _MOST_CHARACTERS = 1500
 # Links and handles are in Latin letters whatever the language.
 _NOT_LANGUAGE = re.compile(r"https?://\S+|@\w+")
@@ -46,6 +48,15 @@ def detect_language(text: str, hint: str = UNKNOWN_LANGUAGE) -> str:
     return code
 
 
+def detect_languages(texts: Sequence[str]) -> list[str]:
+    """Many texts' languages. CLD2 releases the GIL, so a second thread halves the time."""
+    half = len(texts) // 2
+    with ThreadPoolExecutor(1) as helper:
+        first = helper.submit(list, map(detect_language, texts[:half]))
+        second = list(map(detect_language, texts[half:]))
+        return [*first.result(), *second]
+
+
 def _guess(sample: str, **options: object) -> tuple[str, bool]:
     if "@" in sample or "://" in sample:
         sample = _NOT_LANGUAGE.sub(" ", sample)
@@ -58,6 +69,7 @@ def _guess(sample: str, **options: object) -> tuple[str, bool]:
     return _settle(guesses[0][1]), reliable
 
 
+@cache
 def _settle(code: str) -> str:
     if code in _NO_LANGUAGE or code.startswith("xx-"):
         return UNKNOWN_LANGUAGE
