@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from polywire.batch.read import read_articles as read_articles
     from polywire.errors import PolywireError as PolywireError
     from polywire.inference.encoder import Encoder as Encoder
+    from polywire.newsroom.room import Newsroom as Newsroom
     from polywire.records import Article as Article
     from polywire.records import Story as Story
     from polywire.sources.columns import Columns as Columns
@@ -16,6 +17,7 @@ _HOMES = {
     "Article": "records",
     "Columns": "sources.columns",
     "Encoder": "inference.encoder",
+    "Newsroom": "newsroom.room",
     "PolywireError": "errors",
     "Story": "records",
     "read_articles": "batch.read",

@@ -1,0 +1,217 @@
+"""The `Newsroom`: one object that opens the database, and hands each job to its module."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, Unpack
+
+from platformdirs import user_data_path
+
+from polywire.errors import InputError
+from polywire.newsroom import ranking, reading, retention, subscriptions, updating
+from polywire.newsroom.encoding import Encoding
+from polywire.newsroom.filtering import FilterOptions, read_filters, read_period
+from polywire.newsroom.nearest import refresh_sketches
+from polywire.newsroom.results import Changes, Feed, Hit
+from polywire.records import Story
+from polywire.store import feeds, items, origins, tasks
+from polywire.store.database import Database, Transaction
+from polywire.store.items import Item
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from polywire.sources.columns import Columns
+    from polywire.sources.table import Inputs
+
+DEADLINE_SECONDS = 300
+MAX_RESULTS = 100_000
+
+
+class Newsroom:
+    """A live collection of feeds, articles and lasting stories, in one SQLite file.
+
+    The file is created on first use, by default in the user's data folder. `encoder` is remembered
+    from the next `add` or `update` on. Threads may share one Newsroom, and processes one file.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        encoder: str | os.PathLike[str] | None = None,
+    ) -> None:
+        file = Path(path) if path else user_data_path("polywire", appauthor=False) / "newsroom.db"
+        self.database = Database(file.expanduser().resolve())
+        self.encoding = Encoding(self.database, encoder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def add(
+        self,
+        *sources: "Inputs",
+        columns: "Columns | None" = None,
+        allow_private: bool = False,
+        full_text: bool = False,
+        deadline: float = DEADLINE_SECONDS,
+        link: bool = True,
+    ) -> Changes:
+        """Follow feeds, sites and OPML lists, and store files, DataFrames and lists of records.
+
+        With `link=False`, items are listed and found by word, and get the rest at the next update.
+        Sources that cannot be used raise InputError once the others are in.
+        """
+        from polywire.newsroom.adding import Adding
+
+        self.encoding.remember_choice()
+        adding = Adding(self.database, columns, allow_private, full_text)
+        changes, wanted = adding.read(sources)
+        if wanted:
+            changes += adding.follow(wanted, time.monotonic() + deadline)
+        if link:
+            self.link_items()
+        if adding.refusals:
+            raise InputError("; ".join(adding.refusals))
+        return changes
+
+    def update(
+        self,
+        *,
+        force: bool = False,
+        allow_private: bool = False,
+        deadline: float = DEADLINE_SECONDS,
+    ) -> Changes:
+        """Poll the feeds that are due, for at most `deadline` seconds, and link what is new."""
+        self.encoding.remember_choice()
+        changes = updating.poll_feeds(
+            self.database, time.monotonic() + deadline, force=force, allow_private=allow_private
+        )
+        changes += Changes(expired=retention.expire(self.database, datetime.now(UTC)))
+        self.link_items()
+        return changes
+
+    def link_items(self) -> None:
+        """Give every waiting item its vector and its story. It resumes where it was interrupted."""
+        updating.catch_up(self.database, self.encoding)
+
+    def get_top_stories(self, limit: int = 10, **filters: Unpack[FilterOptions]) -> list[Story]:
+        """By breadth of independent coverage and freshness; by default, of the last three days."""
+        chosen = read_filters(filters)
+        with self.database.reading() as db:
+            ids = ranking.top_story_ids(db, chosen, _checked(limit))
+            return reading.load_stories(db, ids, chosen)
+
+    def get_story(self, story: int) -> Story:
+        """After a merge, an old id gives the surviving story."""
+        with self.database.reading() as db:
+            return reading.load_story(db, story)
+
+    def get_reactions(self, story: int) -> list[Item]:
+        """The posts about a story, newest first."""
+        with self.database.reading() as db:
+            return reading.load_reactions(db, story)
+
+    def search(
+        self, query: str, limit: int = 10, *, meaning: bool = True, **filters: Unpack[FilterOptions]
+    ) -> list[Hit]:
+        """By words and, across languages, by meaning. `meaning=False` needs no model."""
+        from polywire.newsroom.query import parse_query
+        from polywire.newsroom.search import search
+
+        parsed, chosen = parse_query(query), read_filters(filters)
+        vector = self.encoding.encode_query(parsed.text) if meaning else None
+        with self.database.reading() as db:
+            return search(db, parsed, vector, chosen, _checked(limit))
+
+    def get_item(self, item: int | str) -> Item:
+        """By its key (an int), or by the id (a str) that its file or feed gave it."""
+        with self.database.reading() as db:
+            return reading.load_item(db, item)
+
+    def get_items(self, **filters: Unpack[FilterOptions]) -> Iterator[Item]:
+        """In the order of arrival, a batch at a time, so that the loop may change the newsroom."""
+        return reading.walk_items(self.database, read_filters(filters))
+
+    def count_items(self, **filters: Unpack[FilterOptions]) -> int:
+        with self.database.reading() as db:
+            return items.count(db, read_filters(filters))
+
+    def count_waiting(self) -> int:
+        """How many items have yet to be encoded or linked."""
+        with self.database.reading() as db:
+            return tasks.count_items(db)
+
+    def get_table(self, **filters: Unpack[FilterOptions]) -> "pl.DataFrame":
+        """Every item with its `story` and `duplicate_of`, like `find_stories`."""
+        from polywire.newsroom.exporting import table
+
+        return table(self.database, read_filters(filters))
+
+    def get_feeds(self) -> list[Feed]:
+        with self.database.reading() as db:
+            return subscriptions.describe(db)
+
+    def set_feed(
+        self, feed: int | str, *, allow_private: bool | None = None, full_text: bool | None = None
+    ) -> None:
+        """Change the options of a feed, named by its id or address."""
+        with self.database.writing() as db:
+            feeds.choose(db, subscriptions.find(db, feed), allow_private, full_text)
+
+    def remove_feed(self, feed: int | str) -> int:
+        """Unsubscribe, and delete the items that nothing else lists. Returns their number."""
+        with self._removing() as db:
+            return origins.remove(db, subscriptions.find(db, feed))
+
+    def remove_file(self, path: str | os.PathLike[str]) -> int:
+        """Delete the items that only this file gave. Returns their number."""
+        with self._removing() as db:
+            return origins.remove(db, origins.of_file(db, Path(path)))
+
+    def remove_item(self, item: int | str) -> None:
+        """Its feed will not bring it back."""
+        with self._removing() as db:
+            items.remove(db, [reading.load_item(db, item).key])
+
+    def get_retention(self) -> timedelta | None:
+        with self.database.reading() as db:
+            return retention.period(db)
+
+    def set_retention(self, keep: timedelta | str | None) -> None:
+        """Have each update delete items older than `keep`, such as "90d". None keeps everything."""
+        with self.database.writing() as db:
+            retention.set_period(db, read_period(keep) if isinstance(keep, str) else keep)
+
+    def export(self, path: str | os.PathLike[str], **filters: Unpack[FilterOptions]) -> None:
+        """Write the table, the stories report (.html) or the list of feeds (.opml)."""
+        from polywire.newsroom.exporting import export
+
+        export(self.database, Path(path), read_filters(filters))
+
+    def backup(self, path: str | os.PathLike[str]) -> None:
+        """Write a consistent copy, which opens as a newsroom, while this one stays in use."""
+        from polywire.newsroom.exporting import back_up
+
+        back_up(self.database, Path(path))
+
+    @contextmanager
+    def _removing(self) -> Iterator[Transaction]:
+        with self.database.writing() as db:
+            yield db
+        refresh_sketches(self.database)
+
+
+def _checked(limit: int) -> int:
+    if not 1 <= limit <= MAX_RESULTS:
+        raise InputError(f"the number of results must lie between 1 and {MAX_RESULTS:,}")
+    return limit
