@@ -31,3 +31,8 @@ def test_reading_the_result_again_changes_nothing(tmp_path, name):
     first = polywire.read_articles(RECORDS[:1])
     write_table(first, tmp_path / name)
     assert polywire.read_articles(tmp_path / name).to_dicts() == first.to_dicts()
+
+
+@pytest.mark.parametrize("texts", [[], ["Rates rise"], ["Rates rise", "Zinsen steigen"]])
+def test_bare_texts(texts):
+    assert polywire.read_articles(texts)["text"].to_list() == texts

@@ -50,6 +50,7 @@ def test_every_column_type_can_be_written(tmp_path, suffix):
         "text": "a",
         "list": [1],
         "nested": {"at": WHEN},
+        "image": {"bytes": b"x"},
         "bytes": b"\xff",
         "time": time(3),
         "span": timedelta(1),

@@ -28,8 +28,7 @@ def as_understood(table: Table) -> pl.DataFrame:
         for field, values in results.items()
         if field in table.frame and _same(table.frame[field], table.spread(field, values))
     ]
-    rest = pl.DataFrame([column for column in table.frame if column.name not in unchanged])
-    frame = replace(table, frame=rest).with_results(**results)
+    frame = replace(table, frame=table.frame.drop(unchanged)).with_results(**results)
     order = dict.fromkeys(["id", *_FIELDS, *frame.columns])
     return pl.DataFrame([frame[name] for name in order])
 

@@ -63,7 +63,7 @@ def _gather(name: str, unit: str, records: list[Record], header: Sequence[str]) 
             names.update(dict.fromkeys(row))
     if len(names) > MAX_COLUMNS:
         raise InputError(f"{name} has over {MAX_COLUMNS:,} columns, the limit for a table")
-    columns = [to_column(str(key), [row.get(key) for row in rows]) for key in names]
+    columns = [to_column(key, [row.get(key) for row in rows]) for key in names]
     if rows and not columns:
         columns = [pl.Series(RAW_COLUMN, [None] * len(rows))]
     problems = {row: record.problem for row, record in enumerate(records) if record.problem}

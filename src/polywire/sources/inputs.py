@@ -108,7 +108,7 @@ def _record(place: int, item: Any) -> Record:
     if isinstance(item, Article):
         return Record(place, {field.name: getattr(item, field.name) for field in fields(item)})
     if isinstance(item, Mapping):
-        item = {key: _plain(value) for key, value in item.items()}
+        item = {str(key): _plain(value) for key, value in item.items()}
     return to_record(place, item)
 
 

@@ -142,8 +142,12 @@ def _write_text(frames: Iterable[pl.DataFrame], file: IO[bytes], name: str) -> N
 
 
 def _json_ready(frame: pl.DataFrame) -> pl.DataFrame:
-    as_strings = (pl.Datetime, pl.Binary, pl.Object)
-    return pl.DataFrame([as_text(c) if c.dtype in as_strings else c for c in frame])
+    return pl.DataFrame([as_text(c) if _needs_text(c.dtype) else c for c in frame])
+
+
+def _needs_text(dtype: pl.DataType) -> bool:
+    # polars cannot write bytes to JSON at any depth, and spells times in several ways.
+    return dtype in (pl.Datetime, pl.Object) or "Binary" in str(dtype)
 
 
 def _csv_ready(frame: pl.DataFrame) -> pl.DataFrame:
