@@ -76,5 +76,5 @@ def _is_complete(text: str, article: Article) -> bool:
         len(text) <= LONGEST_SENTENCE
         and (not needs_stop or _FULL_STOP.match(text, len(text)) is not None)
         and sum(map(text.count, '"“”„')) % 2 == 0
-        and all(text.count(opening) == text.count(closing) for opening, closing in _PAIRS)
+        and all(text.count(pair[0]) == text.count(pair[1]) for pair in _PAIRS)
     )

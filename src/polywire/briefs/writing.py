@@ -54,6 +54,11 @@ class Brief:
         names = (f"{a.source} {a.url}".strip() or f"article {a.id}" for a in cited)
         return [f"[{number}] {name}" for number, name in enumerate(names, 1)]
 
+    @property
+    def cells(self) -> dict[str, str]:
+        """As columns of a table, which a spreadsheet can show."""
+        return {"summary": self.text, "citations": "\n".join(self.citations)}
+
 
 def summarize_article(article: Article, sentences: int = DEFAULT_SENTENCES) -> str:
     """The best sentences; failing that, the first scrap of news; failing that, the title."""

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 20
 _NARROWEST = 8
+_PROSE_WIDTH = 100
 _GAP = "  "
 # Control characters, and the marks that would reverse the rest of a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -93,6 +95,13 @@ def print_frame(
         print(f"and {count(hidden, 'more row')}; -o FILE writes them all")
     elif not head.height:
         print("no rows")
+
+
+def print_brief(text: str, citations: Sequence[str], indent: int = 0) -> None:
+    """Print prose wrapped for reading, and under it each citation on a line of its own."""
+    width = max(_NARROWEST, min(_PROSE_WIDTH, shutil.get_terminal_size().columns) - indent)
+    for line in filter(None, [*textwrap.wrap(printable(text), width), *map(printable, citations)]):
+        print(" " * indent + line)
 
 
 def _cell(value: Any) -> str:

@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 from typing import TypedDict
 
 from polywire.errors import InputError
-from polywire.records import UNKNOWN_LANGUAGE, Kind
+from polywire.records import Kind
 from polywire.store.filters import Filters
+from polywire.text.language import read_languages
 
 _PERIOD = re.compile(r"([0-9]{1,5})\s*([hdwy])", re.IGNORECASE)
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365}
@@ -31,9 +32,7 @@ def read_filters(options: FilterOptions) -> Filters:
     if options.get("kind") not in (None, "article", "post"):
         raise InputError("kind must be article or post")
     return Filters(
-        languages=tuple(
-            _language(part) for name in _names(options.get("lang")) for part in name.split(",")
-        ),
+        languages=read_languages(options.get("lang")),
         sources=_names(options.get("source")),
         since=_moment(options.get("since")),
         until=_moment(options.get("until"), end_of_day=True),
@@ -49,15 +48,6 @@ def read_period(written: str) -> timedelta:
 
 def _names(given: str | Iterable[str] | None) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given or ())
-
-
-def _language(name: str) -> str:
-    from polywire.text.language import normalize_language
-
-    code = normalize_language(name)
-    if code == UNKNOWN_LANGUAGE != name:
-        raise InputError(f"{name!r} is not a language's code or name")
-    return code
 
 
 def _moment(

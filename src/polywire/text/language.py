@@ -1,12 +1,14 @@
 """Which language a text is in, and one code for each language however it is named."""
 
 import re
+from collections.abc import Iterable
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 
 import pycld2
 
+from polywire.errors import InputError
 from polywire.records import UNKNOWN_LANGUAGE
 
 # Time grows with length, so the start of a text is tried first, and more only if it leaves doubt.
@@ -98,6 +100,16 @@ def normalize_language(code_or_name: str) -> str:
     if code is None or not language.is_valid() or (len(code) == 3 and "qaa" <= code <= "qtz"):
         return UNKNOWN_LANGUAGE
     return _settle(code)
+
+
+def read_languages(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    """The codes of languages that a user named, as a list or with commas: "de,French"."""
+    lists = (given,) if isinstance(given, str) else given or ()
+    names = [name for written in lists for name in written.split(",")]
+    for name in names:
+        if normalize_language(name) == UNKNOWN_LANGUAGE != name:
+            raise InputError(f"{name!r} is not a language's code or name")
+    return tuple(map(normalize_language, names))
 
 
 @cache
