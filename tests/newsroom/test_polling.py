@@ -103,8 +103,9 @@ def test_a_permanent_move_is_remembered_and_is_the_same_feed(room, web):
 def test_a_sites_address_leads_to_its_feed_once(room, web, page, found):
     web.pages |= {"/": page, found: rss(QUAKE), "/comments/feed": rss(STRIKE)}
     assert room.add("http://courier.test/").added == 1
-    assert room.add("http://courier.test/").added == 0
-    assert [feed.url for feed in room.get_feeds()] == [f"http://courier.test{found}"]
+    assert room.add("http://courier.test/", full_text=True).added == 0
+    [feed] = room.get_feeds()
+    assert (feed.url, feed.full_text) == (f"http://courier.test{found}", True)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ def fetch_full_texts(database: Database, deadline: float, *, allow_private: bool
         return
     from polywire.sources.web.fetching import Request, fetch_all
     from polywire.sources.web.pages import article_text
+    from polywire.store import words
 
     requests = [Request(item.article.url, allow_private or item.key in private) for item in waiting]
     failed = 0
@@ -29,6 +30,7 @@ def fetch_full_texts(database: Database, deadline: float, *, allow_private: bool
                 # A paywall's notice is shorter than the teaser that it would replace.
                 if teaser is not None and len(text) > len(teaser):
                     entries.save_full_text(db, item.key, text)
+                    words.index(db, [item.key])
                     tasks.add(db, "vector", [item.key])
                 tasks.finish(db, "full_text", [item.key])
             advance(1)

@@ -11,7 +11,7 @@ from polywire.newsroom import retention
 from polywire.newsroom.identity import Clues, Ids, is_version_of, may_edit
 from polywire.newsroom.results import Changes
 from polywire.records import Article, Kind
-from polywire.store import entries, tasks
+from polywire.store import entries, tasks, words
 from polywire.store.database import Database, Transaction
 from polywire.store.entries import Entry
 from polywire.text.copies import page_key
@@ -39,20 +39,20 @@ class Intake:
 
     def take(self, db: Transaction, articles: Sequence[Article], ids: Ids) -> Changes:
         arrivals = self._new_or_changed(db, self._arrivals(articles, ids))
-        return self._store(db, arrivals) + Changes(unchanged=len(articles) - len(arrivals))
+        return _with_unchanged(self._store(db, arrivals), len(articles))
 
     def take_in_steps(self, database: Database, articles: Sequence[Article], ids: Ids) -> Changes:
         """The same for many rows, in transactions short enough to let other writers in."""
         arrivals = self._arrivals(articles, ids)
         with database.reading() as db:
             arrivals = self._new_or_changed(db, arrivals)
-        changes = Changes(unchanged=len(articles))
+        changes = Changes()
         for start in range(0, len(arrivals), _ROWS_A_TRANSACTION):
             with database.writing() as db:
                 # Another process may be adding the same file.
                 step = self._new_or_changed(db, arrivals[start : start + _ROWS_A_TRANSACTION])
-                changes += self._store(db, step) + Changes(unchanged=-len(step))
-        return changes
+                changes += self._store(db, step)
+        return _with_unchanged(changes, len(articles))
 
     def _arrivals(self, articles: Sequence[Article], ids: Ids) -> list[_Arrival]:
         listed = self._distinct(articles, ids)
@@ -84,20 +84,17 @@ class Intake:
     def _store(self, db: Transaction, arrivals: list[_Arrival]) -> Changes:
         cutoff = retention.cutoff(db, self.now)
         added: dict[Kind, list[int]] = {"article": [], "post": []}
-        edited, unchanged, too_old = [], 0, 0
+        edited, too_old = [], 0
         for entry, clues, time in arrivals:
             if stored := self._earlier_version(db, entry, clues):
                 key = stored.key
                 if _differs(entry.article, stored.article) and may_edit(entry, stored, clues.ids):
                     entries.revise(db, key, entry)
                     edited.append(key)
-                else:
-                    unchanged += 1
             elif cutoff and time < cutoff:
                 too_old += 1
                 continue
             elif entries.was_removed(db, entry):
-                unchanged += 1
                 continue
             else:
                 key = entries.insert(db, entry, time)
@@ -105,12 +102,14 @@ class Intake:
             entries.note_listing(db, key, entry)
             self._claimed.add(key)
 
-        tasks.add(db, "vector", added["article"] + added["post"] + edited)
+        written = added["article"] + added["post"] + edited
+        words.index(db, written)
+        tasks.add(db, "vector", written)
         tasks.add(db, "story", added["article"])
         tasks.add(db, "reaction", added["post"])
         if self.wants_full_text:
             tasks.add(db, "full_text", added["article"] + edited)
-        return Changes(sum(map(len, added.values())), len(edited), unchanged, too_old=too_old)
+        return Changes(added=len(written) - len(edited), edited=len(edited), too_old=too_old)
 
     def _distinct(self, articles: Sequence[Article], ids: Ids) -> list[Entry]:
         distinct: dict[tuple[int, str], Entry] = {}
@@ -139,6 +138,10 @@ class Intake:
             if stored.key not in self._claimed and is_version_of(entry, stored, clues)
         ]
         return min(versions, key=lambda at: _differs(entry.article, at.article), default=None)
+
+
+def _with_unchanged(changes: Changes, total: int) -> Changes:
+    return replace(changes, unchanged=total - changes.added - changes.edited - changes.too_old)
 
 
 def _entry(article: Article, origin: int) -> Entry:

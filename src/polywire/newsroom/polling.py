@@ -124,7 +124,8 @@ class Poll:
         with self.database.writing() as db:
             if not feeds.exists(db, feed.id):
                 return changes
-            if not feed.succeeded and feeds.has_twin(db, polled):
+            if not feed.succeeded and (twin := feeds.twin_of(db, polled)):
+                feeds.choose(db, twin, None, feed.full_text or None)
                 origins.remove(db, feed.id)
                 return changes
             if parsed:

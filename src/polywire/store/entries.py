@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from polywire.records import Article
-from polywire.store import words
 from polywire.store.database import Transaction
 from polywire.store.values import from_optional_seconds, to_seconds
 
@@ -94,7 +93,7 @@ def candidates(db: Transaction, entry: Entry) -> list[Candidate]:
 
 
 def insert(db: Transaction, entry: Entry, time: datetime) -> int:
-    """Store a new item, findable by its words at once, and return its key."""
+    """Store a new item and return its key."""
     fields = _fields(entry) | {"time": to_seconds(time)}
     key = db.execute(
         """INSERT INTO items
@@ -104,7 +103,6 @@ def insert(db: Transaction, entry: Entry, time: datetime) -> int:
     ).lastrowid
     assert key is not None
     db.execute("INSERT INTO texts VALUES (:key, :url, :title, :text, NULL)", fields | {"key": key})
-    words.index(db, key)
     return key
 
 
@@ -122,7 +120,6 @@ def revise(db: Transaction, key: int, entry: Entry) -> None:
     db.execute(
         "UPDATE texts SET url = :url, title = :title, text = :text WHERE item = :key", fields
     )
-    words.index(db, key)
 
 
 def note_listing(db: Transaction, key: int, entry: Entry) -> None:
@@ -140,7 +137,6 @@ def listed_text(db: Transaction, key: int) -> str | None:
 
 def save_full_text(db: Transaction, key: int, text: str) -> None:
     db.execute("UPDATE texts SET full_text = ? WHERE item = ?", (text, key))
-    words.index(db, key)
 
 
 def _fields(entry: Entry) -> dict[str, object]:

@@ -106,11 +106,11 @@ def may_reach_private(db: Transaction, keys: Iterable[int]) -> set[int]:
     return {key for (key,) in rows}
 
 
-def has_twin(db: Transaction, feed: Subscription) -> bool:
-    """Whether another subscription already leads to where this one does."""
+def twin_of(db: Transaction, feed: Subscription) -> int | None:
+    """Another subscription that already leads to where this one does."""
     row = db.execute(
-        """SELECT 1 FROM feeds JOIN origins USING (id) WHERE id != :id AND (
+        """SELECT id FROM feeds JOIN origins USING (id) WHERE id != :id AND (
             address IN (:address, :moved_to) OR nullif(moved_to, '') IN (:address, :moved_to))""",
         {"id": feed.id, "address": feed.address, "moved_to": feed.moved_to},
     ).fetchone()
-    return row is not None
+    return row[0] if row else None

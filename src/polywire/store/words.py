@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from polywire.records import Indices
 from polywire.store.database import Transaction
 from polywire.store.filters import Filters
+from polywire.store.values import key_array, key_list
 from polywire.text.terms import is_unspaced, words
 
 # BM25 costs about a microsecond a match, and a common word matches most of an archive.
@@ -22,14 +24,22 @@ class Phrase:
     """The last word may go on."""
 
 
-def index(db: Transaction, key: int) -> None:
-    """Index an item's present text in place of any earlier one."""
-    query = "SELECT title, coalesce(full_text, text) FROM texts WHERE item = ?"
-    if row := db.execute(query, (key,)).fetchone():
-        title, text = map(_indexed, row)
-        db.execute(
-            "INSERT OR REPLACE INTO words (rowid, title, text) VALUES (?, ?, ?)", (key, title, text)
-        )
+def index(db: Transaction, keys: Sequence[int]) -> None:
+    """Index the items' present texts in place of any earlier ones.
+
+    Pass many at once: any other write in between makes FTS5 start a new segment.
+    """
+    listed = (key_list(keys),)
+    db.execute("DELETE FROM words WHERE rowid IN (SELECT value FROM json_each(?))", listed)
+    rows = db.execute(
+        """SELECT item, title, coalesce(full_text, text) FROM texts
+        WHERE item IN (SELECT value FROM json_each(?)) ORDER BY item""",
+        listed,
+    )
+    db.executemany(
+        "INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)",
+        ((key, _indexed(title), _indexed(text)) for key, title, text in rows.fetchall()),
+    )
 
 
 def search(
@@ -53,6 +63,13 @@ def search(
         (expression, *values, max(_MOST_SCORED, limit), limit),
     )
     return [key for (key,) in rows]
+
+
+def holding(db: Transaction, phrase: Phrase, first_key: int, column: str | None) -> Indices:
+    """Every item from `first_key` on with the phrase in its title, its text or (None) either."""
+    expression = f"{column}: {_quoted(phrase)}" if column else _quoted(phrase)
+    query = "SELECT group_concat(rowid) FROM words WHERE words MATCH ? AND rowid >= ?"
+    return key_array(db.execute(query, (expression, int(first_key))).fetchone()[0])
 
 
 def _indexed(text: str) -> str:
