@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from polywire.batch.ranking import rank_impressions as rank_impressions
     from polywire.batch.read import read_articles as read_articles
+    from polywire.batch.recommending import recommend_articles as recommend_articles
     from polywire.errors import PolywireError as PolywireError
     from polywire.inference.encoder import Encoder as Encoder
     from polywire.newsroom.room import Newsroom as Newsroom
@@ -20,7 +22,9 @@ _HOMES = {
     "Newsroom": "newsroom.room",
     "PolywireError": "errors",
     "Story": "records",
+    "rank_impressions": "batch.ranking",
     "read_articles": "batch.read",
+    "recommend_articles": "batch.recommending",
 }
 __all__ = sorted(_HOMES)
 

@@ -7,11 +7,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from polywire.cli.display import count, deliver, printable
+from polywire.cli.display import count, deliver, print_brief, printable
 from polywire.progress import log
 
 if TYPE_CHECKING:
-    from polywire.newsroom.results import Changes, Feed, Hit
+    from polywire.newsroom.results import Changes, Feed, Hit, Recommendation
     from polywire.newsroom.room import Newsroom
     from polywire.records import Article, Story
     from polywire.store.items import Item
@@ -52,17 +52,27 @@ def state(room: "Newsroom", *, found_any: bool) -> None:
 
 
 def stories(found: Sequence["Story"], output: Path | None) -> None:
+    from polywire.briefs.writing import brief_story
+
     if output:
-        _write([_story_row(each) for each in found], _STORY_COLUMNS, output)
+        rows = [_story_row(each) | brief_story(each).cells for each in found]
+        _write(rows, (*_STORY_COLUMNS, "summary", "citations"), output)
         return
     for rank, each in enumerate(found, 1):
-        _entry(f"{rank}.", _headline(each.lead), _about_story(each), each.lead.url)
+        _entry(f"{rank}.", _headline(each.lead), _about_story(each))
+        brief = brief_story(each, sentences=1)
+        print_brief(brief.text, brief.citations or [each.lead.url], indent=5)
 
 
 def story(found: "Story", reactions: Sequence["Item"]) -> None:
-    print(f"{_headline(found.lead)}\n{printable(_about_story(found))}\n")
+    from polywire.briefs.writing import brief_story
+
+    print(f"{_headline(found.lead)}\n{printable(_about_story(found))}")
+    brief = brief_story(found)
+    print_brief(brief.text, brief.citations)
+    print()
     for article, original in zip(found.articles, found.duplicate_of, strict=True):
-        about = _joined(_about(article), f"copy of {original}" if original else "")
+        about = _joined(_about(article), "a copy" if original else "")
         _entry("-", _headline(article), about, article.url)
     if reactions:
         print(f"\n{count(len(reactions), 'reaction')}\n")
@@ -74,19 +84,37 @@ def hits(found: Sequence["Hit"], output: Path | None) -> None:
     if output:
         rows = [
             asdict(hit.item.article)
-            | {"story": hit.item.story, "score": hit.score, "has_words": hit.has_words}
+            | {"story": hit.item.story, "key": hit.item.key}
+            | {"score": hit.score, "has_words": hit.has_words}
             for hit in found
         ]
-        _write(rows, (*_ARTICLE_COLUMNS, "story", "score", "has_words"), output)
+        _write(rows, (*_ARTICLE_COLUMNS, "story", "key", "score", "has_words"), output)
         return
     for rank, hit in enumerate(found, 1):
         article = hit.item.article
         about = _joined(
             _about(article),
+            f"key {hit.item.key}",
             f"story {hit.item.story}" if hit.item.story else "",
             "" if hit.has_words else f"near in meaning ({hit.similarity:.2f})",
         )
         _entry(f"{rank}.", _headline(article), about, article.url)
+
+
+def recommendations(found: Sequence["Recommendation"], output: Path | None) -> None:
+    if output:
+        own = ("story", "articles", "sources", "score", "reason")
+        rows = [
+            asdict(each.item.article) | {"key": each.item.key} | {n: getattr(each, n) for n in own}
+            for each in found
+        ]
+        _write(rows, (*_ARTICLE_COLUMNS, "key", *own), output)
+        return
+    for rank, each in enumerate(found, 1):
+        article = each.item.article
+        size = count(each.articles, "article")
+        about = _joined(_about(article), f"key {each.item.key}", f"story {each.story}", size)
+        _entry(f"{rank}.", _headline(article), each.reason, about, article.url)
 
 
 def feeds(found: Sequence["Feed"], output: Path | None) -> None:
@@ -137,12 +165,7 @@ def _about_story(each: "Story") -> str:
 
 
 def _about(article: "Article") -> str:
-    return _joined(
-        article.source,
-        article.lang,
-        _when(article.published),
-        f"id {article.id}" * (article.id != article.url),
-    )
+    return _joined(article.source, article.lang, _when(article.published))
 
 
 def _headline(article: "Article") -> str:

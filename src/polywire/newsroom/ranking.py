@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
+from polywire.records import Floats, Indices
 from polywire.store import items, stories
 from polywire.store.database import Transaction
 from polywire.store.filters import Filters
@@ -17,14 +18,20 @@ _EARLIEST = datetime.min.replace(tzinfo=UTC) + _DEFAULT_PERIOD
 
 
 def top_story_ids(db: Transaction, filters: Filters, limit: int) -> list[int]:
-    """Language and source choose the stories; all their coverage in the period ranks them.
+    candidates, scores = story_weights(db, filters)
+    return [int(candidates[n]) for n in np.argsort(-scores, kind="stable")[:limit]]
 
+
+def story_weights(db: Transaction, filters: Filters) -> tuple[Indices, Floats]:
+    """Ascending story ids, and their scores.
+
+    Language and source choose the stories; all their coverage in the period ranks them.
     Time runs back from the newest article, so an archive has top stories too.
     """
     filters = replace(filters, kind="article")
     newest = items.newest_time(db, filters)
     if newest is None:
-        return []
+        return np.empty(0, np.intp), np.empty(0, np.float32)
     since = filters.since or max(newest, _EARLIEST) - _DEFAULT_PERIOD
     half_life = max((newest - since) / _HALF_LIVES_A_PERIOD, _SHORTEST_HALF_LIFE)
 
@@ -36,4 +43,4 @@ def top_story_ids(db: Transaction, filters: Filters, limit: int) -> list[int]:
     scores = np.bincount(
         np.searchsorted(candidates, story[counted]), weight[counted], len(candidates)
     )
-    return [int(candidates[n]) for n in np.argsort(-scores, kind="stable")[:limit]]
+    return candidates, scores.astype(np.float32)

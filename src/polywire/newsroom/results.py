@@ -72,3 +72,19 @@ class Hit:
     """It holds the query's words. Otherwise it was found by meaning alone."""
     similarity: float | None
     """The cosine between it and the query, if both have a vector."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recommendation:
+    """A story, by the one of its articles that suits the reader."""
+
+    story: int
+    item: Item
+    reason: str
+    because: Item | None
+    """What the reader read or liked that it is close to."""
+    articles: int
+    """How many the story has had in the last days."""
+    sources: int
+    score: float
+    """Before variety is weighed in. It compares only with the others of its list."""

@@ -2,11 +2,12 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import TYPE_CHECKING, Literal, Self, Unpack
 
 from platformdirs import user_data_path
 
@@ -15,15 +16,20 @@ from polywire.newsroom import ranking, reading, retention, subscriptions, updati
 from polywire.newsroom.encoding import Encoding
 from polywire.newsroom.filtering import FilterOptions, read_filters, read_period
 from polywire.newsroom.nearest import refresh_sketches
-from polywire.newsroom.results import Changes, Feed, Hit
+from polywire.newsroom.readers import DEFAULT_READER, Wishes, reader_name, thumb_value, with_wishes
+from polywire.newsroom.results import Changes, Feed, Hit, Recommendation
 from polywire.records import Story
-from polywire.store import feeds, items, origins, tasks
+from polywire.store import feeds, items, origins, readers, tasks
 from polywire.store.database import Database, Transaction
 from polywire.store.items import Item
+from polywire.store.readers import Feedback, Reader
+from polywire.text.language import read_languages
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from polywire.briefs.writing import Brief
+    from polywire.newsroom.recommending import Recommending
     from polywire.sources.columns import Columns
     from polywire.sources.table import Inputs
 
@@ -81,7 +87,8 @@ class Newsroom:
         if link:
             self.link_items()
         if adding.refusals:
-            raise InputError("; ".join(adding.refusals))
+            rest = ["the other sources were added"] if changes.added else []
+            raise InputError("; ".join(adding.refusals + rest))
         return changes
 
     def update(
@@ -116,6 +123,14 @@ class Newsroom:
         with self.database.reading() as db:
             return reading.load_story(db, story)
 
+    def get_brief(
+        self, story: int, sentences: int = 3, *, lang: str | Iterable[str] | None = None
+    ) -> "Brief":
+        """Cited, in the first of `lang` that it can be, and from the story as it stands now."""
+        from polywire.briefs.writing import brief_story
+
+        return brief_story(self.get_story(story), sentences, read_languages(lang))
+
     def get_reactions(self, story: int) -> list[Item]:
         """The posts about a story, newest first."""
         with self.database.reading() as db:
@@ -129,9 +144,56 @@ class Newsroom:
         from polywire.newsroom.search import search
 
         parsed, chosen = parse_query(query), read_filters(filters)
-        vector = self.encoding.encode_query(parsed.text) if meaning else None
         with self.database.reading() as db:
-            return search(db, parsed, vector, chosen, _checked(limit))
+            encoder = self.encoding.encoder_for(db) if meaning else None
+            return search(db, parsed, encoder, chosen, _checked(limit))
+
+    def recommend(
+        self, reader: str = DEFAULT_READER, limit: int = 20, *, lang: str | Iterable[str] = ()
+    ) -> list[Recommendation]:
+        """Recent stories that the reader has not met. `lang` keeps to those languages."""
+        languages = read_filters({"lang": lang}).languages
+        return self._recommending.recommend(reader_name(reader), _checked(limit), languages)
+
+    def add_click(self, item: int | str, *, reader: str = DEFAULT_READER) -> None:
+        """Note that an item was read, and with it its story."""
+        self._record(item, reader, None)
+
+    def set_thumb(
+        self, item: int | str, thumb: Literal["up", "down"] | None, *, reader: str = DEFAULT_READER
+    ) -> None:
+        """Ask for more or less of an item's kind. None takes a thumb back."""
+        self._record(item, reader, thumb_value(thumb))
+
+    def get_feedback(self, reader: str = DEFAULT_READER) -> list[Feedback]:
+        """Clicks and thumbs, oldest first."""
+        with self.database.reading() as db:
+            return readers.latest_feedback(db, reader_name(reader), MAX_RESULTS, down=None)
+
+    def get_reader(self, reader: str = DEFAULT_READER) -> Reader:
+        with self.database.reading() as db:
+            return readers.get(db, reader_name(reader))
+
+    def get_readers(self) -> list[Reader]:
+        with self.database.reading() as db:
+            return readers.everyone(db)
+
+    def set_reader(self, reader: str = DEFAULT_READER, **wishes: Unpack[Wishes]) -> Reader:
+        """Change a reader's languages, muted words, muted sources or variety."""
+        with self.database.writing() as db:
+            changed = with_wishes(readers.get(db, reader_name(reader)), wishes)
+            readers.save(db, changed)
+        return changed
+
+    def remove_reader(self, reader: str) -> None:
+        """Forget their wishes, clicks and thumbs."""
+        with self.database.writing() as db:
+            if not readers.remove(db, reader_name(reader)):
+                raise InputError(f"there is no reader {reader!r}")
+
+    def set_ranker(self, ranker: str | os.PathLike[str] | None) -> None:
+        """From now on, recommend with a trained ranker's folder or a built-in one."""
+        self._recommending.set_ranker(ranker)
 
     def get_item(self, item: int | str) -> Item:
         """By its key (an int), or by the id (a str) that its file or feed gave it."""
@@ -203,6 +265,17 @@ class Newsroom:
         from polywire.newsroom.exporting import back_up
 
         back_up(self.database, Path(path))
+
+    @cached_property
+    def _recommending(self) -> "Recommending":
+        from polywire.newsroom.recommending import Recommending
+
+        return Recommending(self.database, self.encoding)
+
+    def _record(self, item: int | str, reader: str, thumb: int | None) -> None:
+        with self.database.writing() as db:
+            key = reading.load_item(db, item).key
+            readers.record(db, reader_name(reader), key, datetime.now(UTC), thumb)
 
     @contextmanager
     def _removing(self) -> Iterator[Transaction]:

@@ -127,8 +127,32 @@ CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
 END;
 """
 
+_READERS = """
+-- The three lists are JSON.
+CREATE TABLE readers (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    languages TEXT NOT NULL,
+    muted_words TEXT NOT NULL,
+    muted_sources TEXT NOT NULL,
+    variety REAL NOT NULL
+);
+
+-- A change replaces the row, so ids run in the order of the latest changes.
+CREATE TABLE feedback (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    reader INTEGER NOT NULL REFERENCES readers ON DELETE CASCADE,
+    item INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
+    time INTEGER NOT NULL,
+    clicked INTEGER NOT NULL,
+    thumb INTEGER NOT NULL,
+    UNIQUE (item, reader)
+);
+CREATE INDEX feedback_by_reader ON feedback (reader, id, thumb, item);
+"""
+
 MIGRATIONS = [
-    _ITEMS + _SEARCH,
+    _ITEMS + _SEARCH + _READERS,
 ]
 """Script n leads from version n to n + 1. A released script never changes: add another."""
 

@@ -1,7 +1,8 @@
 """The folder that a recipe writes: checkpoints while it runs, then the model and its card."""
 
+import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from accelerate import PartialState
@@ -10,19 +11,27 @@ from polywire.errors import OutputError
 from polywire.training.model_card import ModelCard
 
 _UNFINISHED = "unfinished-run"
+_RECEIPT = "training.json"
 
 
 class ModelFolder:
-    """A new or empty folder, or one that holds an unfinished run. Nothing else is overwritten."""
+    """A new or empty folder, or one that holds an unfinished run. Nothing else is overwritten.
 
-    def __init__(self, path: str | Path) -> None:
+    Given the `identity` of a run (JSON values), a folder that the same run has completed is
+    accepted too, and `is_finished`. A command that trains several models resumes by that.
+    """
+
+    def __init__(self, path: str | Path, identity: Mapping[str, object] | None = None) -> None:
+        self._receipt = json.dumps(identity, indent=1) if identity else None
         self.path = Path(path)
         self._checkpoints = self.path / _UNFINISHED
         try:
             names = [entry.name for entry in self.path.iterdir()] if self.path.exists() else []
-            if names and _UNFINISHED not in names:
+            self.is_finished = bool(names) and _UNFINISHED not in names
+            if not self.is_finished:
+                self._checkpoints.mkdir(parents=True, exist_ok=True)
+            elif _RECEIPT not in names or (self.path / _RECEIPT).read_text() != self._receipt:
                 raise OutputError(f"{path} is not empty: delete it, or choose another folder")
-            self._checkpoints.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise OutputError(f"cannot write to {path}: {error.strerror}") from error
 
@@ -37,6 +46,8 @@ class ModelFolder:
             try:
                 export(self.path)
                 (self.path / "README.md").write_text(card.markdown(), encoding="utf-8")
+                if self._receipt:
+                    (self.path / _RECEIPT).write_text(self._receipt)
                 shutil.rmtree(self._checkpoints)
             except OSError as error:
                 raise OutputError(f"cannot write to {self.path}: {error.strerror}") from error

@@ -1,0 +1,149 @@
+"""One reader's next stories: a quick shortlist, the ranker's scores, and then a varied choice."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import numpy as np
+
+from polywire.recommend.activity import Activity
+from polywire.recommend.catalogue import Catalogue
+from polywire.recommend.impressions import Impressions
+from polywire.recommend.lists import Flags, Lists
+from polywire.recommend.news import News, Tags
+from polywire.recommend.pool import Pool
+from polywire.recommend.rankers import Ranker
+from polywire.recommend.variety import varied
+from polywire.records import Article, Floats, Indices
+
+_SHORTLIST = 200
+_PROBES = 11
+# No click log of stories exists to fit these on. They are set by eye on a real stream, in
+# standard deviations of the ranker's scores.
+_COVERAGE_WEIGHT = 0.5
+_FOREIGN_COST = 3.0
+_DISLIKE_COST = 12.0
+# So that old news from quiet feeds is demoted, and not buried.
+_LEAST_COVERAGE = 0.05
+# Centred vectors of unrelated stories are seldom closer than this.
+_RELATED = 0.25
+
+
+@dataclass(frozen=True)
+class Taste:
+    """A reader, in the terms of a pool."""
+
+    liked: Floats
+    """Centred vectors, oldest first."""
+    disliked: Floats
+    showable: Flags
+    """For each article: it is not muted, nor is its story, and that has not been read."""
+    languages: tuple[str, ...]
+    """Best first. A story is shown in the first of these that it has."""
+    reads_others: bool
+    variety: float
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    story: int
+    article: int
+    score: float
+    because: int | None
+    """The row of `Taste.liked` that it is close to, if there is one."""
+
+
+def choose(
+    pool: Pool, taste: Taste, ranker: Ranker, clicks: Activity, now: int, count: int
+) -> list[Pick]:
+    """`clicks` are everyone's, on the pool's stories."""
+    prior = _COVERAGE_WEIGHT * np.log(pool.coverage + _LEAST_COVERAGE)
+    if not taste.reads_others:
+        prior -= _FOREIGN_COST * ~pool.holding(taste.showable & pool.languages.are(taste.languages))
+    stories = _shortlist(pool, taste, prior, clicks, max(_SHORTLIST, 2 * count))
+    if not len(stories):
+        return []
+    vectors = pool.vectors[stories]
+    scores = _ranked(pool, stories, taste.liked, ranker, clicks, now)
+    if len(taste.liked):
+        scores = _standardised(scores)
+    scores = scores + prior[stories] - _dislike(taste.disliked @ vectors.T)
+
+    closeness = np.vstack([np.full(len(stories), _RELATED), taste.liked @ vectors.T])
+    because = closeness.argmax(axis=0) - 1
+    shown = _shown(pool, stories, taste)
+    groupings = because, pool.sources.numbers[shown], pool.languages.numbers[shown]
+    return [
+        Pick(
+            int(stories[n]),
+            int(shown[n]),
+            float(scores[n]),
+            None if because[n] < 0 else int(because[n]),
+        )
+        for n in varied(scores, vectors, groupings, taste.variety, count)
+    ]
+
+
+def _shortlist(pool: Pool, taste: Taste, prior: Floats, clicks: Activity, size: int) -> Indices:
+    """The likeliest stories, and as many again with a handicap for sources that flood the pool."""
+    allowed = np.flatnonzero(pool.holding(taste.showable))
+    if len(allowed) <= 2 * size:
+        return allowed
+    rough = prior + np.log1p(np.bincount(clicks.articles, minlength=len(pool)), dtype=np.float32)
+    if len(taste.liked):
+        probes = np.vstack([taste.liked.mean(axis=0), _spread(taste.liked)])
+        products = (probes @ pool.axes) @ pool.sketches
+        rough += _standardised(products[0]) + _standardised(products[1:].max(axis=0))
+    if len(taste.disliked):
+        rough -= _dislike((_spread(taste.disliked) @ pool.axes) @ pool.sketches)
+    rough = rough[allowed]
+    orders = rough, rough - 2 * pool.crowding[allowed]
+    return np.unique([allowed[np.argpartition(order, -size)[-size:]] for order in orders])
+
+
+def _spread(vectors: Floats) -> Floats:
+    """A few rows that stand for all: the latest, and then always the one least like the chosen."""
+    similarity = vectors @ vectors.T
+    chosen = [len(vectors) - 1]
+    for _ in range(min(_PROBES, len(vectors)) - 1):
+        chosen.append(int(similarity[chosen].max(axis=0).argmin()))
+    return vectors[chosen]
+
+
+def _ranked(
+    pool: Pool, stories: Indices, liked: Floats, ranker: Ranker, clicks: Activity, now: int
+) -> Floats:
+    """The shortlist as one impression. Ages count from the newest article, so archives work too."""
+    dates = [datetime.fromtimestamp(now - age, UTC) for age in pool.ages[stories].tolist()]
+    articles = [Article("", published=date) for date in dates] + [Article("")] * len(liked)
+    vectors = np.vstack([pool.vectors[stories], liked])
+    catalogue = Catalogue(
+        News(articles, [Tags()] * len(articles)), vectors, vectors, vectors, holds_stories=True
+    )
+    rows = np.arange(len(articles))
+    lists = Lists.of([rows[len(stories) :]]), Lists.of([rows[: len(stories)]])
+    impression = Impressions(np.array([-1]), np.array([now]), *lists)
+    clicks = clicks.take(np.isin(clicks.articles, stories))
+    activity = Activity.of_clicks(
+        clicks.readers, np.searchsorted(stories, clicks.articles), clicks.times
+    )
+    return ranker.scores(catalogue, impression, activity)
+
+
+def _shown(pool: Pool, stories: Indices, taste: Taste) -> Indices:
+    """For each story, its best article in the reader's best language."""
+    members = pool.members.take(stories)
+    members = members.where(taste.showable[members.flat])
+    preference = np.full(len(pool.languages.names), len(taste.languages))
+    for place, code in enumerate(taste.languages):
+        if code in pool.languages.names:
+            preference[pool.languages.names[code]] = place
+    order = np.lexsort((preference[pool.languages.numbers[members.flat]], members.owners))
+    return members.flat[order[members.starts]]
+
+
+def _dislike(products: Floats) -> Floats:
+    return np.asarray(_DISLIKE_COST * (products.max(axis=0, initial=_RELATED) - _RELATED))
+
+
+def _standardised(scores: Floats) -> Floats:
+    return np.asarray((scores - scores.mean()) / max(float(scores.std()), 1e-6))

@@ -1,0 +1,1 @@
+"""The recommenders of the NaSE paper, and a learned blend of the default ranker's signals."""
