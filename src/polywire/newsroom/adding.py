@@ -34,6 +34,8 @@ class Adding:
     columns: Columns | None
     allow_private: bool
     full_text: bool
+    origin: str = ""
+    """What files are remembered as, in place of their paths."""
     refusals: list[str] = field(default_factory=list)
     _typed: set[str] = field(default_factory=set)
     """Addresses that were named one by one, and not in a list."""
@@ -88,10 +90,9 @@ class Adding:
         is_stored_file = isinstance(source, str | Path) and Path(source) != STANDARD_INPUT
         with progress("Storing", None, "rows") as advance:
             for name, tables in groupby(read_batches(source, self.columns), lambda at: at.name):
+                address = self.origin or (origins.file_address(name) if is_stored_file else "")
                 with self.database.writing() as db:
-                    origin = origins.find_or_add(
-                        db, origins.file_address(name) if is_stored_file else ""
-                    )
+                    origin = origins.find_or_add(db, address)
                 intake = Intake(origin, now)
                 for table in tables:
                     changes += Changes(unusable=len(table.errors) - len(table.articles))

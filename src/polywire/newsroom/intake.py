@@ -34,6 +34,8 @@ class Intake:
     now: datetime
     is_polled: bool = False
     wants_full_text: bool = False
+    ids_are_final: bool = False
+    """An id that the origin has listed before names the same item, however much has changed."""
     _claimed: set[int] = field(default_factory=set)
     """Items that an entry of this reading already stands for, so that no other one can."""
 
@@ -135,7 +137,12 @@ class Intake:
         versions = [
             stored
             for stored in entries.candidates(db, entry)
-            if stored.key not in self._claimed and is_version_of(entry, stored, clues)
+            if stored.key not in self._claimed
+            and (
+                stored.listed_as == entry.article.id
+                if self.ids_are_final
+                else is_version_of(entry, stored, clues)
+            )
         ]
         return min(versions, key=lambda at: _differs(entry.article, at.article), default=None)
 

@@ -13,7 +13,7 @@ from polywire.progress import progress
 from polywire.sources.web import schedule
 from polywire.sources.web.addresses import redacted
 from polywire.sources.web.fetching import Reply, Request, fetch_all
-from polywire.store import feeds, origins
+from polywire.store import feeds, images, origins
 from polywire.store.database import Database
 from polywire.store.feeds import Subscription
 
@@ -134,6 +134,8 @@ class Poll:
                 articles = [entry.article for entry in parsed.entries if entry.article.content]
                 intake = Intake(feed.id, now, is_polled=True, wants_full_text=feed.full_text)
                 changes += intake.take(db, articles, "guids")
+                pictures = {each.article.id: each.image for each in parsed.entries if each.image}
+                images.save(db, feed.id, pictures)
                 polled = replace(
                     polled,
                     title=feed.title or parsed.title,

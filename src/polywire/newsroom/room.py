@@ -97,6 +97,7 @@ class Newsroom:
         force: bool = False,
         allow_private: bool = False,
         deadline: float = DEADLINE_SECONDS,
+        link: bool = True,
     ) -> Changes:
         """Poll the feeds that are due, for at most `deadline` seconds, and link what is new."""
         self.encoding.remember_choice()
@@ -104,7 +105,8 @@ class Newsroom:
             self.database, time.monotonic() + deadline, force=force, allow_private=allow_private
         )
         changes += Changes(expired=retention.expire(self.database, datetime.now(UTC)))
-        self.link_items()
+        if link:
+            self.link_items()
         return changes
 
     def link_items(self) -> None:
@@ -152,8 +154,8 @@ class Newsroom:
         self, reader: str = DEFAULT_READER, limit: int = 20, *, lang: str | Iterable[str] = ()
     ) -> list[Recommendation]:
         """Recent stories that the reader has not met. `lang` keeps to those languages."""
-        languages = read_filters({"lang": lang}).languages
-        return self._recommending.recommend(reader_name(reader), _checked(limit), languages)
+        chosen = read_filters({"lang": lang})
+        return self.recommending.recommend(reader_name(reader), _checked(limit), chosen)
 
     def add_click(self, item: int | str, *, reader: str = DEFAULT_READER) -> None:
         """Note that an item was read, and with it its story."""
@@ -193,7 +195,7 @@ class Newsroom:
 
     def set_ranker(self, ranker: str | os.PathLike[str] | None) -> None:
         """From now on, recommend with a trained ranker's folder or a built-in one."""
-        self._recommending.set_ranker(ranker)
+        self.recommending.set_ranker(ranker)
 
     def get_item(self, item: int | str) -> Item:
         """By its key (an int), or by the id (a str) that its file or feed gave it."""
@@ -267,7 +269,7 @@ class Newsroom:
         back_up(self.database, Path(path))
 
     @cached_property
-    def _recommending(self) -> "Recommending":
+    def recommending(self) -> "Recommending":
         from polywire.newsroom.recommending import Recommending
 
         return Recommending(self.database, self.encoding)

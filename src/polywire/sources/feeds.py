@@ -32,6 +32,8 @@ class Entry:
     guid: str
     """As the publisher wrote it: it may be empty, repeat, or change between fetches."""
     updated: datetime | None
+    image: str = ""
+    """The address of its picture."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,7 @@ class _Item:
     text: str
     published: str
     updated: str
+    image: str
     origin: str = ""
     """The publisher's site, where an aggregator such as Google News names it."""
 
@@ -100,6 +103,7 @@ def _parse_xml(text: str, url: str) -> Feed:
             published=entry.get("published") or entry.get("created", ""),
             # Asked for a missing "updated", feedparser's own look-up answers with "published".
             updated=dict.get(entry, "updated", ""),
+            image=_xml_image(entry),
             origin=entry.get("source", {}).get("href", ""),
         )
         for entry in parsed.entries
@@ -124,6 +128,14 @@ def _xml_link(entry: Any) -> str:
     return "" if link == entry.get("id") and "://" not in link else link
 
 
+def _xml_image(entry: Any) -> str:
+    """From Media RSS or an enclosure. A picture inside the text is too often a tracker or an icon."""
+    attached = [*entry.get("media_content", []), *entry.get("enclosures", [])]
+    pictures = [at for at in attached if at.get("medium", at.get("type", "image"))[:5] == "image"]
+    first = next(iter([*pictures, *entry.get("media_thumbnail", [])]), {})
+    return str(first.get("url") or first.get("href", ""))
+
+
 def _parse_json(text: str, url: str) -> Feed:
     try:
         document = json.loads(text, strict=False)
@@ -141,6 +153,7 @@ def _parse_json(text: str, url: str) -> Feed:
             or _field(item, "summary"),
             published=_field(item, "date_published"),
             updated=_field(item, "date_modified"),
+            image=_field(item, "image") or _field(item, "banner_image"),
         )
         for item in document["items"]
         if isinstance(item, dict)
@@ -179,7 +192,7 @@ def _entries(items: list[_Item], base: str, site: str, language: str) -> tuple[E
             url=link,
             kind="article" if title else "post",
         )
-        entries.append(Entry(article, item.guid, updated))
+        entries.append(Entry(article, item.guid, updated, _absolute(base, item.image)))
     return tuple(entries)
 
 

@@ -66,11 +66,12 @@ def keys_matching(db: Transaction, filters: Filters) -> Indices:
     return np.sort(key_array(db.execute(query, values).fetchone()[0]))
 
 
-def keys_with_id(db: Transaction, item_id: str) -> list[int]:
-    """Every item that a file or a feed lists under this id."""
+def keys_with_id(db: Transaction, item_id: str, origin: int | None = None) -> list[int]:
+    """Every item that a file or a feed lists under this id: any of them, or this one."""
     rows = db.execute(
-        "SELECT DISTINCT item FROM listings WHERE id = ? AND item IS NOT NULL ORDER BY item",
-        (item_id,),
+        """SELECT DISTINCT item FROM listings
+        WHERE id = ? AND item IS NOT NULL AND origin = coalesce(?, origin) ORDER BY item""",
+        (item_id, origin),
     )
     return [key for (key,) in rows]
 

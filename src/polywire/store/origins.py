@@ -33,6 +33,15 @@ def find_or_add(db: Transaction, address: str) -> int:
     return added
 
 
+def starting_with(db: Transaction, prefix: str) -> list[tuple[int, str, int]]:
+    """Their ids, their addresses and how many items each lists."""
+    return db.execute(
+        """SELECT id, address, (SELECT count(item) FROM listings WHERE origin = origins.id)
+        FROM origins WHERE instr(address, ?) = 1 ORDER BY id""",
+        (prefix,),
+    ).fetchall()
+
+
 def remove(db: Transaction, origin: int) -> int:
     """Delete an origin and the items that no other one lists. Returns how many those were."""
     db.execute("DELETE FROM listings WHERE origin = ?", (origin,))

@@ -22,6 +22,7 @@ class Recent:
     seconds: Indices
     languages: NDArray[np.object_]
     sources: NDArray[np.object_]
+    since: datetime
 
 
 def time_of_nth_newest(db: Transaction, n: int) -> datetime | None:
@@ -41,4 +42,4 @@ def articles(db: Transaction, since: datetime, limit: int) -> Recent:
     ).fetchall()
     table = np.array(rows, dtype=object).reshape(-1, 5)
     keys, stories, seconds = table[:, :3].T.astype(np.intp)
-    return Recent(keys, stories, seconds, table[:, 3], table[:, 4])
+    return Recent(keys, stories, seconds, table[:, 3], table[:, 4], since)

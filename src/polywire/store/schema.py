@@ -151,8 +151,27 @@ CREATE TABLE feedback (
 CREATE INDEX feedback_by_reader ON feedback (reader, id, thumb, item);
 """
 
+_SERVER = """
+CREATE TABLE accounts (
+    name TEXT PRIMARY KEY COLLATE NOCASE,
+    is_owner INTEGER NOT NULL,
+    password TEXT NOT NULL
+);
+
+CREATE TABLE tokens (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    account TEXT NOT NULL COLLATE NOCASE REFERENCES accounts ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    label TEXT NOT NULL,
+    digest BLOB NOT NULL UNIQUE,
+    created INTEGER NOT NULL
+);
+
+CREATE TABLE images (item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE, url TEXT NOT NULL);
+"""
+
 MIGRATIONS = [
-    _ITEMS + _SEARCH + _READERS,
+    _ITEMS + _SEARCH + _READERS + _SERVER,
 ]
 """Script n leads from version n to n + 1. A released script never changes: add another."""
 
