@@ -4,10 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from polywire.batch.generate import generate as generate
+    from polywire.batch.languages import cluster_languages as cluster_languages
     from polywire.batch.ranking import rank_impressions as rank_impressions
     from polywire.batch.read import read_articles as read_articles
     from polywire.batch.recommending import recommend_articles as recommend_articles
     from polywire.errors import PolywireError as PolywireError
+    from polywire.generation.generator import Generator as Generator
     from polywire.inference.encoder import Encoder as Encoder
     from polywire.newsroom.room import Newsroom as Newsroom
     from polywire.records import Article as Article
@@ -19,9 +22,12 @@ _HOMES = {
     "Article": "records",
     "Columns": "sources.columns",
     "Encoder": "inference.encoder",
+    "Generator": "generation.generator",
     "Newsroom": "newsroom.room",
     "PolywireError": "errors",
     "Story": "records",
+    "cluster_languages": "batch.languages",
+    "generate": "batch.generate",
     "rank_impressions": "batch.ranking",
     "read_articles": "batch.read",
     "recommend_articles": "batch.recommending",

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from polywire.cli import demo, newsroom, read, recommend, stories, vectors
+from polywire.cli import demo, generate, languages, newsroom, read, recommend, stories, vectors
 from polywire.errors import PolywireError
 
 app = typer.Typer(
@@ -19,11 +19,12 @@ app = typer.Typer(
 evaluations = typer.Typer(help="Score a model or a result against labels.", no_args_is_help=True)
 recipes = typer.Typer(help="Train a model (needs the train extra).", no_args_is_help=True)
 
-for module in (stories, read, vectors, newsroom, recommend, demo):
+for module in (stories, read, vectors, newsroom, recommend, generate, languages, demo):
     app.add_typer(module.commands)
-for module in (stories, recommend):
+for module in (stories, recommend, generate):
     evaluations.add_typer(module.evaluations)
 recipes.add_typer(recommend.recipes)
+recipes.add_typer(generate.recipes)
 app.add_typer(evaluations, name="eval")
 app.add_typer(recipes, name="train")
 

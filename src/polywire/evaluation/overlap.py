@@ -4,13 +4,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
+import numpy as np
 import regex
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
 from polywire.errors import InputError
+from polywire.records import Indices
 
 # Scripts written without spaces are scored by character, each with its vowel and tone marks.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
@@ -33,28 +34,45 @@ class Overlap:
 
 def score_overlap(texts: Sequence[str], references: Sequence[str]) -> Overlap:
     """Score each text against its one reference. ROUGE ignores case and does not stem."""
-    if len(texts) != len(references) or not texts:
-        raise InputError(
-            f"scoring needs one reference a text, not {len(references)} for {len(texts)}"
+    return Matches(texts, references).score(np.ones(len(texts), int))
+
+
+class Matches:
+    """What each text shares with its reference, counted once so that resampling is cheap."""
+
+    def __init__(self, texts: Sequence[str], references: Sequence[str]) -> None:
+        if len(texts) != len(references) or not texts:
+            raise InputError(
+                f"scoring needs one reference a text, not {len(references)} for {len(texts)}"
+            )
+        texts, references = (
+            [unicodedata.normalize("NFKC", text) for text in side] for side in (texts, references)
         )
-    texts, references = (
-        [unicodedata.normalize("NFKC", text) for text in side] for side in (texts, references)
-    )
-    pairs = [
-        (_WORDS.findall(text.casefold()), _WORDS.findall(reference.casefold()))
-        for text, reference in zip(texts, references, strict=True)
-    ]
-    spaced_texts, spaced_references = (
-        [" ".join(_WORDS_AND_SIGNS.findall(text)) for text in side] for side in (texts, references)
-    )
-    bleu = BLEU(tokenize="none", force=True).corpus_score(spaced_texts, [spaced_references])
-    return Overlap(
-        rouge_1=fmean(_rouge_n(*pair, n=1) for pair in pairs),
-        rouge_2=fmean(_rouge_n(*pair, n=2) for pair in pairs),
-        rouge_l=fmean(_rouge_l(*pair) for pair in pairs),
-        bleu=bleu.score,
-        chrf=CHRF().corpus_score(texts, [references]).score,
-    )
+        pairs = [
+            (_WORDS.findall(text.casefold()), _WORDS.findall(reference.casefold()))
+            for text, reference in zip(texts, references, strict=True)
+        ]
+        spaced_texts, spaced_references = (
+            [" ".join(_WORDS_AND_SIGNS.findall(text)) for text in side]
+            for side in (texts, references)
+        )
+        self._rouge = np.array(
+            [(_rouge_n(*p, n=1), _rouge_n(*p, n=2), _rouge_l(*p)) for p in pairs]
+        )
+        # The two halves of sacrebleu's `corpus_score`, as its own significance tests call them.
+        bleu, chrf = BLEU(tokenize="none", force=True), CHRF()
+        self._counted = [
+            (bleu, np.array(bleu._extract_corpus_statistics(spaced_texts, [spaced_references]))),
+            (chrf, np.array(chrf._extract_corpus_statistics(texts, [references]))),
+        ]
+
+    def score(self, times: Indices) -> Overlap:
+        """The scores of the set in which each text counts this many times."""
+        whole = (
+            metric._compute_score_from_stats((times @ counts).tolist()).score
+            for metric, counts in self._counted
+        )
+        return Overlap(*(times @ self._rouge / times.sum()).tolist(), *whole)
 
 
 def _rouge_n(text: list[str], reference: list[str], n: int) -> float:

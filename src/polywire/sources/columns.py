@@ -21,7 +21,7 @@ _USUAL = {
     "text": """extended_tweet.full_text note_tweet.text full_text text body content article_text
         article_body story_text maintext body_text content_text tweet tweet_text raw_content
         record.text post_text message article opening_text description summary abstract lead
-        snippet excerpt hit_sentence sentence post
+        snippet excerpt hit_sentence sentence post document passage context
         inhalt texte contenu texto contenido conteúdo testo текст 正文 内容 本文 본문 النص""",
     "lang": """lang language language_code lang_code tweet_language source_language locale
         sprache langue idioma lingua язык 语言""",

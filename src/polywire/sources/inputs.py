@@ -48,6 +48,10 @@ class Source:
     in_folder: bool = False
 
 
+class Sources(list[Source]):
+    """Inputs that another reader has opened, and perhaps reshaped."""
+
+
 def find_sources(inputs: Inputs) -> list[Source]:
     if isinstance(inputs, str | os.PathLike):
         return _files(Path(inputs))

@@ -12,7 +12,7 @@ from polywire.records import Article
 from polywire.sources.cells import as_text, stack
 from polywire.sources.columns import Columns, name_key
 from polywire.sources.inputs import Inputs as Inputs
-from polywire.sources.inputs import find_sources
+from polywire.sources.inputs import Sources, find_sources
 from polywire.sources.interpreter import Interpreter
 from polywire.sources.opening import NoArticlesError
 
@@ -90,10 +90,10 @@ def add_columns(
     return frame.with_columns(columns)
 
 
-def read_batches(inputs: Inputs, columns: Columns | None = None) -> Iterator[Table]:
+def read_batches(inputs: Inputs | Sources, columns: Columns | None = None) -> Iterator[Table]:
     """The input in batches, of which no two share an id. Batches may differ in their columns."""
     columns = columns or Columns()
-    sources = find_sources(inputs)
+    sources = inputs if isinstance(inputs, Sources) else find_sources(inputs)
     interpreter = Interpreter(columns, several_sources=len(sources) > 1)
     passed_over = 0
     for source in sources:
@@ -117,7 +117,7 @@ def read_batches(inputs: Inputs, columns: Columns | None = None) -> Iterator[Tab
     interpreter.finish()
 
 
-def read_table(inputs: Inputs, columns: Columns | None = None) -> Table:
+def read_table(inputs: Inputs | Sources, columns: Columns | None = None) -> Table:
     """The whole input as one table."""
     batches = list(read_batches(inputs, columns))
     return replace(

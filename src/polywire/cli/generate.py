@@ -1,0 +1,164 @@
+"""`polywire generate` and `eval generation`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from polywire.cli import generator_training
+from polywire.cli.display import deliver, print_frame
+from polywire.cli.generation_options import (
+    AnswerOption,
+    BeamOption,
+    InputTokensOption,
+    LangOption,
+    OutputTokensOption,
+    PrecisionOption,
+    PromptOption,
+    ReferenceOption,
+    RetryOption,
+    TaskName,
+    TaskOption,
+)
+from polywire.cli.model_options import DeviceOption
+from polywire.cli.table_options import FilesArgument, OutputOption, column_options
+from polywire.errors import InputError
+from polywire.progress import log
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from polywire.sources.columns import Columns
+
+commands = typer.Typer()
+evaluations = typer.Typer()
+recipes = generator_training.recipes
+
+
+@commands.command()
+@column_options
+def generate(
+    task: Annotated[TaskName, typer.Argument(help="What to write.")],
+    files: FilesArgument,
+    model: Annotated[str, typer.Option(metavar="NAME", help="A T5 or mT5: hub name or folder.")],
+    output: OutputOption = None,
+    lang: LangOption = None,
+    answer_column: AnswerOption = None,
+    prompt: PromptOption = None,
+    beam: BeamOption = 4,
+    max_input_tokens: InputTokensOption = None,
+    max_tokens: OutputTokensOption = None,
+    retry: RetryOption = True,
+    precision: PrecisionOption = "auto",
+    device: DeviceOption = "cpu",
+    *,
+    columns: "Columns",
+) -> None:
+    """Write a summary, a headline or a question for each row, in the row's own language."""
+    from polywire.batch import generate as batch
+    from polywire.generation.generator import Generator
+    from polywire.sources.output import check_output
+
+    if output:
+        check_output(output)
+    generator = Generator(
+        model,
+        prompt=prompt,
+        beam=beam,
+        max_input_tokens=max_input_tokens,
+        max_tokens=max_tokens,
+        retry=retry,
+        precision=precision,
+        device=device,
+    )
+    frame = batch.generate(
+        files, task, generator, lang=lang, answer_column=answer_column, columns=columns
+    )
+    deliver(frame, output, ["id", "lang", "generated", "slipped_into", "error"])
+
+
+@evaluations.command("generation")
+@column_options
+def evaluate(
+    files: FilesArgument,
+    task: TaskOption = "summary",
+    model: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Repeatable. [default: score the `generated` column]"),
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="The most items a language.")] = None,
+    sheet: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write a blind sheet for raters, and its key."),
+    ] = None,
+    sheet_items: Annotated[int, typer.Option(min=1, help="Items a language in the sheet.")] = 50,
+    key: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Score the files as filled sheets with this key."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    lang: LangOption = None,
+    reference_column: ReferenceOption = None,
+    answer_column: AnswerOption = None,
+    prompt: PromptOption = None,
+    beam: BeamOption = 4,
+    max_input_tokens: InputTokensOption = None,
+    max_tokens: OutputTokensOption = None,
+    retry: RetryOption = True,
+    precision: PrecisionOption = "auto",
+    device: DeviceOption = "cpu",
+    *,
+    columns: "Columns",
+) -> None:
+    """Score generated text against references in each language, or score people's ratings."""
+    from polywire.evaluation.generators import evaluate_generation
+    from polywire.evaluation.ratings import key_path, score_ratings
+    from polywire.sources.generation_sets import ExampleColumns
+
+    if key:
+        if model or sheet:
+            raise InputError("--key scores filled sheets, and takes neither --model nor --sheet")
+        _print_scores(score_ratings(files, key), "mean ratings from 1 to 5", as_json)
+        return
+    generators = {}
+    for name in model or ():
+        from polywire.generation.generator import Generator
+
+        generators[name] = Generator(
+            name,
+            prompt=prompt,
+            beam=beam,
+            max_input_tokens=max_input_tokens,
+            max_tokens=max_tokens,
+            retry=retry,
+            precision=precision,
+            device=device,
+        )
+    chosen = ExampleColumns(columns, reference_column, answer_column, lang)
+    scores = evaluate_generation(
+        files, task, generators, columns=chosen, limit=limit, sheet=sheet, sheet_items=sheet_items
+    )
+    _print_scores(scores, "in percent", as_json)
+    for untold in scores.filter(scores["slipped"].is_null())["lang"].unique(maintain_order=True):
+        log.info("%s cannot be told from English, so it has no `slipped`", untold)
+    if sheet:
+        log.info("give %s to the raters, and keep %s from them", sheet, key_path(sheet))
+
+
+def _print_scores(scores: "pl.DataFrame", unit: str, as_json: bool) -> None:
+    import polars as pl
+
+    if as_json:
+        print(scores.write_json())
+        return
+
+    def cell(row: dict[str, float | None], name: str) -> str:
+        value, low, high = (row.get(f"{name}{end}") for end in ("", "_low", "_high"))
+        if value is None:
+            return ""
+        return f"{value:.1f}" if low is None else f"{value:.1f} ({low:.1f}-{high:.1f})"
+
+    figures = [name for name in scores.columns[3:] if not name.endswith(("_low", "_high"))]
+    cells = [pl.Series(name, [cell(row, name) for row in scores.to_dicts()]) for name in figures]
+    print_frame(scores.select("lang", "system", "items", *cells), limit=None)
+    log.info("%s, with 95%% intervals", unit)

@@ -1,0 +1,1 @@
+"""Languages as vectors, and the clusters that they form."""

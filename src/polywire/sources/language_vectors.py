@@ -1,0 +1,69 @@
+"""Vectors of languages: URIEL's syntax features, or a table of anyone's own."""
+
+from collections.abc import Collection
+from importlib.metadata import PackageNotFoundError, distribution
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from langcodes import Language
+from langcodes.data_dicts import NORMALIZED_MACROLANGUAGES
+
+from polywire.errors import InputError, needs_extra
+from polywire.languages.svcca import Matrix, View
+from polywire.records import UNKNOWN_LANGUAGE
+from polywire.sources.cells import as_text
+from polywire.sources.columns import name_key
+from polywire.sources.table import read_frame
+from polywire.text.language import normalize_language
+
+_CODE_COLUMNS = ("iso639_3", "iso", "code", "lang", "language")
+# URIEL describes individual languages, so a macrolanguage goes by its standard variety.
+_STANDARD = {macro: member for member, macro in NORMALIZED_MACROLANGUAGES.items()} | {"no": "nob"}
+
+
+def read_uriel() -> View:
+    """The syntax features of 7,970 languages, with gaps filled from their nearest neighbours."""
+    with needs_extra("languages", "Clustering languages"):
+        try:
+            # Only the data is read: the package's code needs a setuptools that is gone.
+            path = distribution("lang2vec").locate_file("lang2vec/data/feature_predictions.npz")
+        except PackageNotFoundError as error:
+            raise ModuleNotFoundError(name="lang2vec") from error
+    with np.load(str(path)) as stored:
+        syntax = stored["data"][:, np.char.startswith(stored["feats"], "S_"), 0]
+        return dict(zip(stored["langs"].tolist(), syntax.astype(np.float64), strict=True))
+
+
+def read_vectors(path: str | Path) -> dict[str, Matrix]:
+    """A table with a column of language codes, and numbers in all the others."""
+    frame = read_frame(path)
+    keys = set(map(name_key, _CODE_COLUMNS))
+    named = [name for name in frame.columns if name_key(name) in keys]
+    if frame.width < 3 or not frame.height:
+        raise InputError(f"{path} needs a column of language codes, and two or more of numbers")
+    code_column = (named or frame.columns)[0]
+    codes = [(code or "").strip().lower() for code in as_text(frame[code_column])]
+    columns = []
+    for cells in frame.drop(code_column):
+        numbers = as_text(cells).str.strip_chars().str.replace(",", ".", literal=True)
+        numbers = numbers.cast(pl.Float64, strict=False)
+        for row in (~numbers.is_finite().fill_null(False)).arg_true():
+            raise InputError(f"{path}: {codes[row]!r} has no number in column {cells.name!r}")
+        columns.append(numbers.to_numpy())
+    vectors = dict(zip(codes, np.column_stack(columns), strict=True))
+    if len(vectors) < len(codes):
+        twice = next(code for code in vectors if codes.count(code) > 1)
+        raise InputError(f"{path} lists {twice!r} more than once")
+    return vectors
+
+
+def find_language(written: str, known: Collection[str]) -> str | None:
+    """Which of the `known` codes "pt-BR", "ger", "zh" or "Swahili" means."""
+    if (exact := written.strip().lower()) in known:
+        return exact
+    code = normalize_language(written)
+    if code == UNKNOWN_LANGUAGE:
+        return None
+    spellings = (_STANDARD.get(code), Language.get(code, normalize=False).to_alpha3(), code)
+    return next((spelling for spelling in spellings if spelling in known), None)
