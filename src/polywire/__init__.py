@@ -9,6 +9,11 @@ if TYPE_CHECKING:
     from polywire.batch.ranking import rank_impressions as rank_impressions
     from polywire.batch.read import read_articles as read_articles
     from polywire.batch.recommending import recommend_articles as recommend_articles
+    from polywire.batch.pairs import score_pairs as score_pairs
+    from polywire.batch.stories import find_stories as find_stories
+    from polywire.batch.summarize import summarize as summarize
+    from polywire.batch.vectors import embed as embed
+    from polywire.batch.vectors import find_similar as find_similar
     from polywire.errors import PolywireError as PolywireError
     from polywire.generation.generator import Generator as Generator
     from polywire.inference.encoder import Encoder as Encoder
@@ -27,10 +32,15 @@ _HOMES = {
     "PolywireError": "errors",
     "Story": "records",
     "cluster_languages": "batch.languages",
+    "embed": "batch.vectors",
+    "find_similar": "batch.vectors",
+    "find_stories": "batch.stories",
     "generate": "batch.generate",
     "rank_impressions": "batch.ranking",
     "read_articles": "batch.read",
     "recommend_articles": "batch.recommending",
+    "score_pairs": "batch.pairs",
+    "summarize": "batch.summarize",
 }
 __all__ = sorted(_HOMES)
 

@@ -27,17 +27,19 @@ _SEGMENT_TEXTS = 16_384
 _KEY_BYTES = 16
 
 
-def cached_vectors(encoder: Encoder, texts: Sequence[str]) -> Floats:
+def cached_vectors(encoder: Encoder, texts: Sequence[str], *, prompt: str | None = None) -> Floats:
     """`encoder.encode(texts)`, which runs only on the texts that it has not seen."""
     root = cache_folder() / "vectors"
     folder = root / encoder.fingerprint
+    if prompt is not None:
+        folder = root / f"{encoder.fingerprint}-{_key(encoder.prefix(prompt)).hex()}"
     hashes = np.array([_key(text) for text in texts], dtype=f"S{_KEY_BYTES}")
     keys, firsts, places = np.unique(hashes, return_index=True, return_inverse=True)
     vectors = np.empty((len(keys), encoder.dimension), np.float32)
     missing = _fill(vectors, keys, folder)
     for start in range(0, len(missing), _SEGMENT_TEXTS):
         rows = missing[start : start + _SEGMENT_TEXTS]
-        vectors[rows] = encoder.encode([texts[first] for first in firsts[rows]])
+        vectors[rows] = encoder.encode([texts[first] for first in firsts[rows]], prompt=prompt)
         try:
             _add_segment(folder, keys[rows], vectors[rows])
             _evict(root)

@@ -97,6 +97,14 @@ def print_frame(
         print("no rows")
 
 
+def print_scores(scores: "pl.DataFrame", as_json: bool) -> None:
+    """An evaluation's table, or with `as_json` its rows as a JSON array."""
+    if as_json:
+        print(scores.write_json())
+    else:
+        print_frame(scores, limit=None)
+
+
 def print_brief(text: str, citations: Sequence[str], indent: int = 0) -> None:
     """Print prose wrapped for reading, and under it each citation on a line of its own."""
     width = max(_NARROWEST, min(_PROSE_WIDTH, shutil.get_terminal_size().columns) - indent)

@@ -21,6 +21,7 @@ OutputOption = Annotated[
         help="Write here, in the format that the extension names; - for JSON Lines.",
     ),
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")]
 
 
 def _column(flag: str, holds: str) -> Any:

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from polywire.errors import ModelError
@@ -21,14 +22,15 @@ def cache_folder() -> Path:
     return Path(os.environ.get("POLYWIRE_CACHE") or user_cache_path("polywire", appauthor=False))
 
 
-def built_model(model: str, precision: str) -> Path:
-    """The folder of `model`'s graphs, built first if need be. A warm cache needs no network."""
+def built_model(model: str, precision: str, build: Callable[[str, str, Path], None]) -> Path:
+    """The folder that `build` makes of `model`, once. A warm cache needs no network.
+
+    `build` must leave a `MANIFEST` there that gives the `sizes` of its files.
+    """
     folder = cache_folder() / "models" / _folder_name(model, precision)
     if _is_whole(folder):
         return folder
     from filelock import FileLock
-
-    from polywire.inference.build import build
 
     unfinished = folder.with_name(f"{folder.name}.unfinished")
     try:

@@ -69,8 +69,19 @@ class Encoder:
     @cached_property
     def fingerprint(self) -> str:
         """Equal for encoders that give the same vectors, wherever their files are kept."""
-        prompt = self.engine.manifest["default_prompt"]
-        return _digest(self.space, self.precision, self.fast and SCHEDULE, self.max_tokens, prompt)
+        merging = self.fast and SCHEDULE
+        return _digest(self.space, self.precision, merging, self.max_tokens, self.prefix(None))
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        """The prompts that the checkpoint declares, by name."""
+        return dict(self.engine.manifest["prompts"])
+
+    def prefix(self, prompt: str | None) -> str:
+        """What `encode` puts before each text."""
+        if prompt is None:
+            return str(self.engine.manifest["default_prompt"])
+        return self.prompts.get(prompt, prompt)
 
     def encode(self, texts: Iterable[str], *, prompt: str | None = None) -> Floats:
         """One unit row a text. `prompt` names one of the checkpoint's, or is a prefix itself."""
@@ -80,9 +91,7 @@ class Encoder:
         places = [rows.setdefault(text, len(rows)) for text in texts]
         if not all(isinstance(text, str) for text in rows):
             raise InputError("encode takes strings only; is a text missing?")
-        manifest, distinct = self.engine.manifest, list(rows)
-        prefix = manifest["default_prompt"] if prompt is None else prompt
-        prefix = manifest["prompts"].get(prompt, prefix)
+        distinct, prefix = list(rows), self.prefix(prompt)
         vectors = np.empty((len(distinct), self.dimension), dtype=np.float32)
         with progress("Encoding", len(distinct)) as advance:
             for start in range(0, len(distinct), _TEXTS_AT_ONCE):

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +31,16 @@ def graph_name(*, fast: bool, first_only: bool) -> str:
     return f"{'fast' if fast else 'exact'}-{'first' if first_only else 'all'}.onnx"
 
 
+class Tokens(Protocol):
+    """What the engine reads of a tokenizer's `Encoding`."""
+
+    @property
+    def ids(self) -> Sequence[int]: ...
+    @property
+    def type_ids(self) -> Sequence[int]: ...
+    def __len__(self) -> int: ...
+
+
 class Engine:
     """A BERT or XLM-R checkpoint on ONNX Runtime. Threads may share one."""
 
@@ -42,7 +53,7 @@ class Engine:
                 raise ModelError("int8 runs on the CPU only")
             precision = "float32"
         self.device = device
-        self.folder = built_model(model, precision)
+        self.folder = built_model(model, precision, _build)
         self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
         self._sessions: dict[str, Any] = {}
         self._opening = threading.Lock()
@@ -86,15 +97,19 @@ class Engine:
 
     def run(
         self,
-        encodings: Sequence[Encoding],
+        encodings: Sequence[Tokens],
         reduce: Callable[..., Floats],
         *,
         fast: bool = False,
         first_only: bool = False,
         outputs: Sequence[str] = ("states",),
+        beside: Sequence[ArrayLike] | None = None,
         advance: Callable[[int], object] = lambda _texts: None,
     ) -> Floats:
-        """One row an encoding: `reduce` is given a batch's `outputs`, as [texts, tokens, width]."""
+        """One row an encoding: `reduce` is given a batch's `outputs`, as [texts, tokens, width].
+
+        `beside` has a value for each encoding. The batch's values follow its outputs.
+        """
         session = self._session(graph_name(fast=fast, first_only=first_only))
         tensors, layers = self.tensors, self.manifest["config"]["num_hidden_layers"]
 
@@ -107,7 +122,8 @@ class Engine:
             inputs: dict[str, Any] = {"embeddings": embeddings}
             if fast:
                 inputs["merges"] = merge_counts(length, layers)
-            return reduce(*session.run(list(outputs), inputs))
+            own = [] if beside is None else [np.array([beside[row] for row in rows])]
+            return reduce(*session.run(list(outputs), inputs), *own)
 
         batches = list(_batches(encodings, _BATCH_TOKENS[self.device] * (2 if fast else 1)))
         results = []
@@ -128,7 +144,13 @@ class Engine:
             return self._sessions[name]
 
 
-def _batches(encodings: Sequence[Encoding], tokens: int) -> Iterator[list[int]]:
+def _build(model: str, precision: str, target: Path) -> None:
+    from polywire.inference.build import build  # Slow to import, and rarely needed.
+
+    build(model, precision, target)
+
+
+def _batches(encodings: Sequence[Tokens], tokens: int) -> Iterator[list[int]]:
     """Texts of one length, so that nothing is padded and no text affects another's vector."""
     by_length = defaultdict(list)
     for row, encoding in enumerate(encodings):

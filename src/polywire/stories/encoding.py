@@ -1,12 +1,15 @@
 """How articles are encoded for stories."""
 
 import os
+import re
 
 from polywire.inference.encoder import DEFAULT_MODEL, Encoder
 from polywire.records import Article
 
 # A headline and lead. Half as many tokens cost 0.13 of B-cubed F1 across languages.
 STORY_TOKENS = 96
+_CHARACTERS_READ = 3000
+_CLUTTER = re.compile(r"https?://[!-~]+|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:Z|[+-]\d\d:\d\d)?")
 
 
 def story_encoder(
@@ -29,4 +32,6 @@ def story_encoder(
 
 
 def story_text(article: Article) -> str:
-    return article.content
+    """The start of an article, without the addresses and time stamps that crowd out its words."""
+    text = article.content[:_CHARACTERS_READ]
+    return _CLUTTER.sub(" ", text).strip() or text if "://" in text else text

@@ -12,18 +12,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polywire.records import Indices
+from polywire.text.counts import ranges
+from polywire.text.matrices import numbered
 
 Scores = NDArray[np.floating]
 Totals = Callable[[Indices, Indices, Indices], Scores]
 """Given each item's cluster and pairs of clusters: the sum of the scores between their members."""
 
 
-def average_linkage(weights: Scores, first: Indices, second: Indices, totals: Totals) -> Indices:
-    """Each item's cluster, named after its lowest member. Clusters merge while they average above
-    zero. `weights` says how many articles each item stands for, as `totals` must also."""
-    count = len(weights)
-    cluster, size = np.arange(count), weights.astype(np.float64)
-    first, second = distinct_pairs(first, second)
+def average_linkage(
+    weights: Scores, pairs: tuple[Indices, Indices], totals: Totals, start: Indices | None = None
+) -> Indices:
+    """Each item's cluster, numbered from 0. Clusters merge while they average above zero.
+
+    `weights` says how many articles each item stands for, as `totals` must also. Items with one
+    label in `start` begin in one cluster.
+    """
+    cluster = np.arange(len(weights)) if start is None else numbered(start.tolist())
+    size = np.bincount(cluster, weights)
+    count = len(size)
+    first, second = distinct_pairs(cluster[pairs[0]], cluster[pairs[1]])
+    if not len(first):
+        return cluster
     total = np.asarray(totals(cluster, first, second), dtype=np.float64)
     while (alive := total > 0).any():
         first, second, total = first[alive], second[alive], total[alive]
@@ -45,7 +55,7 @@ def average_linkage(weights: Scores, first: Indices, second: Indices, totals: To
         second = np.concatenate([second[~touched], right])
         total = np.concatenate([total[~touched], np.bincount(owner, parts, len(left))])
         cluster, size = merged[cluster], np.bincount(merged, size, count)
-    return cluster
+    return np.unique(cluster, return_inverse=True)[1]
 
 
 def distinct_pairs(first: Indices, second: Indices) -> tuple[Indices, Indices]:
@@ -56,9 +66,27 @@ def distinct_pairs(first: Indices, second: Indices) -> tuple[Indices, Indices]:
     return np.divmod(keys[np.diff(keys, prepend=-1) > 0], span)
 
 
+def member_pairs(cluster: Indices, left: Indices, right: Indices) -> tuple[Indices, ...]:
+    """Every pair of members of each pair of clusters, and which pair of clusters it is from."""
+    members, sizes = np.argsort(cluster, kind="stable"), np.bincount(cluster)
+    starts, counts = sizes.cumsum() - sizes, sizes[left] * sizes[right]
+    owner = np.repeat(np.arange(len(left)), counts)
+    one, other = np.divmod(ranges(np.zeros_like(counts), counts), sizes[right][owner])
+    return members[starts[left][owner] + one], members[starts[right][owner] + other], owner
+
+
+def involved(cluster: Indices, left: Indices, right: Indices) -> tuple[Indices, ...]:
+    """The members of these pairs of clusters, their clusters numbered anew, and the pairs so."""
+    needed, places = np.unique(np.concatenate([left, right]), return_inverse=True)
+    renumbered = np.full(len(cluster), -1)
+    renumbered[needed] = np.arange(len(needed))
+    members = np.flatnonzero(renumbered[cluster] >= 0)
+    return members, renumbered[cluster[members]], places[: len(left)], places[len(left) :]
+
+
 def _reciprocal_partners(count: int, first: Indices, second: Indices, score: Scores) -> Indices:
     """For each cluster, the one that it merges with in this round, or itself."""
-    # Equal scores are ordered by a hash. By position, a thousand equal items would merge one a round.
+    # Ties are broken by a hash. By position, a thousand equal items would merge one a round.
     tie = ((first * count + second).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)) >> 32
     rank = (score.astype(np.float32).view(np.uint32).astype(np.uint64) << 32) | tie
     best = np.zeros(count, dtype=np.uint64)

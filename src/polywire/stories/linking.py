@@ -1,22 +1,43 @@
-"""From articles to stories."""
+"""From articles to stories. Files, evaluation and the live newsroom all come through here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.special import expit
 
-from polywire.inference.centring import centre
+from polywire.errors import InputError
 from polywire.inference.encoder import Encoder
 from polywire.records import Article, Floats, Indices
 from polywire.stories.encoding import story_text
-from polywire.stories.linkage import average_linkage
+from polywire.stories.linkage import average_linkage, distinct_pairs, member_pairs
+from polywire.stories.matches import match_scores
+from polywire.stories.originals import Originals
+from polywire.stories.reading import score_for
+from polywire.stories.score import Score
+from polywire.stories.tight_groups import TightGroups
+from polywire.text.matrices import numbered, summed
+
+_LOG_ODDS_A_BREADTH = 2.5
+# Log-odds are averaged through tanh, so that one extreme pair cannot outvote the rest.
+_SATURATION = 5.5
 
 
 @dataclass(frozen=True)
 class Linking:
+    """One entry an article."""
+
     story: Indices
+    """From 0, the biggest story first."""
     duplicate_of: Indices
+    """The index of the article that this one copies, or -1."""
     match: Floats
+    """The mean probability that this article and another of its story report one event."""
+
+    @classmethod
+    def of_nothing(cls) -> "Linking":
+        return cls(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.float32))
 
 
 def link_stories(
@@ -27,21 +48,60 @@ def link_stories(
     known: Indices | None = None,
     breadth: float = 0.0,
 ) -> Linking:
-    if vectors is None:
-        vectors = encoder.encode([story_text(article) for article in articles])
-    vectors = centre(vectors, [article.lang for article in articles], encoder)
-    rows = np.arange(len(articles))
-    start = rows if known is None else np.where(known < 0, -1 - rows, known)
-    group = np.unique(start, return_inverse=True)[1]
-    sizes = np.bincount(group).astype(np.float32)
-    threshold = 0.45 - 0.1 * breadth
+    """Group articles by event, within and across languages.
+
+    `vectors` are the encoder's for each `story_text`, if they are already made; otherwise only the
+    articles that need it are encoded. `known` holds the story that each article is already in, or
+    -1: such stories may merge but never split. `breadth` runs from -1 (narrow) to 1 (broad).
+    """
+    shift = shift_for(breadth)
+    if not articles:
+        return Linking.of_nothing()
+    originals = Originals.among(articles)
+    known = np.full(len(articles), -1) if known is None else known
+
+    def encode(wanted: Indices) -> Floats:
+        if vectors is not None:
+            return vectors[originals.rows[wanted]]
+        return encoder.encode([story_text(originals.articles[original]) for original in wanted])
+
+    bound = _bound_by(known, originals.of_article)
+    start = numbered(zip(bound.tolist(), (a.lang for a in originals.articles), strict=True))
+    tight = TightGroups.among(originals, start, shift)
+    score = score_for(originals, tight, encoder, encode, read_all=vectors is not None)
+    group = tight.of_original[originals.of_article]
+    story = _link_groups(tight, score, shift, _bound_by(known, group))
+    match = match_scores(tight, story, lambda a, b: expit(score(a, b) + shift))
+    return Linking(biggest_first(story[group]), originals.duplicate_of, match[originals.of_article])
+
+
+def shift_for(breadth: float) -> float:
+    if not -1 <= breadth <= 1:
+        raise InputError(f"breadth runs from -1 (narrow) to 1 (broad), not {breadth}")
+    return _LOG_ODDS_A_BREADTH * breadth
+
+
+def biggest_first(story: Indices) -> Indices:
+    """The same stories, numbered by size and then by their first article."""
+    in_order = numbered(story.tolist())
+    return np.argsort(np.argsort(-np.bincount(in_order), kind="stable"))[in_order]
+
+
+def _link_groups(tight: TightGroups, score: Score, shift: float, start: Indices) -> Indices:
+    size = tight.groups.size
 
     def totals(cluster: Indices, left: Indices, right: Indices) -> Floats:
-        sums = np.zeros((len(sizes), vectors.shape[1]), dtype=np.float32)
-        np.add.at(sums, cluster[group], vectors)
-        size = np.bincount(cluster, sizes, len(sizes))
-        return np.asarray((sums[left] * sums[right]).sum(1) - threshold * size[left] * size[right])
+        first, second, owner = member_pairs(cluster, left, right)
+        votes = np.tanh((score(first, second) + shift) / _SATURATION) * size[first] * size[second]
+        return np.bincount(owner, votes, len(left)).astype(np.float32)
 
-    first, second = np.nonzero(vectors @ vectors.T > threshold)
-    story = average_linkage(sizes, group[first], group[second], totals)[group]
-    return Linking(story, np.full(len(rows), -1), np.ones(len(rows), dtype=np.float32))
+    pairs = [tight.pairs] if score.meanings is None else [tight.pairs, score.meanings.pairs]
+    return average_linkage(size, distinct_pairs(*np.hstack(pairs)), totals, start)
+
+
+def _bound_by(known: Indices, unit: Indices) -> Indices:
+    """A label for each unit of articles, equal for units that hold articles of one known story."""
+    units, rows = int(unit.max()) + 1, np.flatnonzero(known >= 0)
+    stories = units + numbered(known[rows].tolist())
+    links = summed(unit[rows], stories, 1, (units + len(rows), units + len(rows)))
+    return np.asarray(connected_components(links, directed=False)[1][:units])

@@ -1,7 +1,7 @@
 """The words of many texts at once, as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -48,6 +48,13 @@ class Occurrences:
         text = np.repeat(table["text"].to_numpy().astype(np.intp), size[run])
         return cls(len(texts), list(numbers), spellings, text, word_of)
 
+    def only(self, rows: Indices) -> "Occurrences":
+        """The texts at `rows`, which ascend, numbered anew."""
+        renumbered = np.full(self.texts, -1)
+        renumbered[rows] = np.arange(len(rows))
+        text = renumbered[self.text]
+        return replace(self, texts=len(rows), text=text[text >= 0], word=self.word[text >= 0])
+
     @property
     def position(self) -> Indices:
         """How many words of its text come before each one."""
@@ -57,4 +64,5 @@ class Occurrences:
 
 def ranges(starts: Indices, sizes: Indices) -> Indices:
     """`arange(start, start + size)` for each pair, end to end."""
-    return np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+    offsets = np.repeat(starts - (sizes.cumsum() - sizes), sizes)
+    return offsets + np.arange(len(offsets))

@@ -1,4 +1,4 @@
-"""Words, in every script. A newsroom's search index stores them: a change here needs a migration."""
+"""Words, in every script. A newsroom's search index stores them: a change needs a migration."""
 
 import unicodedata
 from functools import lru_cache

@@ -1,0 +1,83 @@
+"""Scoring stories and pair judgements against labels."""
+
+import numpy as np
+import polars as pl
+
+from polywire.batch.stories import label_numbers
+from polywire.errors import InputError
+from polywire.evaluation.clusters import Scores, bcubed
+from polywire.records import Indices
+from polywire.sources.cells import as_text
+from polywire.sources.table import Table
+
+_YES, _NO = {"1", "1.0", "true", "yes", "same"}, {"0", "0.0", "false", "no", "different"}
+
+
+def story_columns(table: Table, labels: str | None) -> tuple[str, str | None]:
+    """The column of true stories, and of found ones if the table already has them.
+
+    `stories` moves an input's `story` to `input_story`, so its output can be scored as it is.
+    """
+    truth = labels or ("input_story" if "input_story" in table.frame else "story")
+    if truth not in table.frame:
+        raise InputError(f"there is no column {truth!r} of true stories: name one with --labels")
+    return truth, "story" if truth != "story" and "story" in table.frame else None
+
+
+def score_stories(table: Table, found: Indices, truth: str) -> pl.DataFrame:
+    """B-cubed over the articles that have a label."""
+    labels = as_text(table.frame[truth]).gather(table.rows).str.strip_chars()
+    labelled = (labels.fill_null("") != "").to_numpy()
+    if not labelled.any():
+        raise InputError(f"no article has a label in the column {truth!r}")
+    found, true = found[labelled], label_numbers(table, truth)[labelled]
+    counts = {"articles": len(true), "true_stories": len(set(true)), "stories": len(set(found))}
+    return pl.DataFrame([counts | _named(bcubed(found, true))])
+
+
+def same_story(table: Table, pairs: pl.DataFrame) -> pl.DataFrame:
+    """`pairs` with `same`: whether the table's `story` column puts both articles in one story."""
+    story = dict(zip((a.id for a in table.articles), label_numbers(table, "story"), strict=True))
+    for name in (*pairs["a"], *pairs["b"]):
+        if name not in story:
+            raise InputError(f"no usable article has the id {name!r}")
+    same = [bool(story[a] == story[b]) for a, b in pairs.select("a", "b").iter_rows()]
+    return pairs.with_columns(pl.Series("same", same, pl.Boolean)).drop("score", strict=False)
+
+
+def score_judgements(pairs: pl.DataFrame, by: str | None = None) -> pl.DataFrame:
+    """`same` against `label`, and `score` against `overall` (1 is the same story, 4 is not).
+
+    With `by`, each value of that column gets a row before the one for all pairs.
+    """
+    if by is None:
+        return pl.DataFrame([_score_judgements(pairs)])
+    groups = sorted(pairs.group_by(pl.col(by).fill_null("")), key=lambda group: group[0])
+    parts = [*((value, part) for (value,), part in groups), ("all", pairs)]
+    rows = [{"part": value, **_score_judgements(part)} for value, part in parts]
+    return pl.DataFrame(rows, infer_schema_length=None)
+
+
+def _score_judgements(pairs: pl.DataFrame) -> dict[str, float]:
+    pairs = pairs.drop_nulls("same")
+    scores: dict[str, float] = {"pairs": pairs.height}
+    if "label" in pairs:
+        labels = as_text(pairs["label"]).fill_null("").str.strip_chars().str.to_lowercase()
+        if strange := set(labels) - _YES - _NO - {""}:
+            raise InputError(f"a label is 1, 0 or empty, not {min(strange)!r}")
+        true, said = labels.is_in(_YES).to_numpy(), (pairs["same"] & (labels != "")).to_numpy()
+        hits = int((true & said).sum())
+        scores |= _named(Scores(hits / max(int(said.sum()), 1), hits / max(int(true.sum()), 1)))
+    if "overall" in pairs and "score" in pairs:
+        overall = as_text(pairs["overall"]).str.replace(",", ".").cast(pl.Float64, strict=False)
+        rated = np.stack([pairs["score"].to_numpy(), -overall.to_numpy()])
+        rated = rated[:, ~np.isnan(rated[1])]
+        if rated.size and np.ptp(rated, axis=1).all():
+            scores["pearson"] = float(np.corrcoef(rated)[0, 1])
+    if "label" not in pairs and "overall" not in pairs:
+        raise InputError("the pairs need a column 'label' (1 or 0) or 'overall' (1 to 4)")
+    return scores
+
+
+def _named(scores: Scores) -> dict[str, float]:
+    return {"precision": scores.precision, "recall": scores.recall, "f1": scores.f1}
