@@ -85,9 +85,13 @@ def brief_story(
     return Brief(lead, ())
 
 
-def _sentences_to_read(sentences: int) -> int:
+def check_length(sentences: int) -> None:
     if not 1 <= sentences <= MOST_SENTENCES:
         raise InputError(f"a brief has 1 to {MOST_SENTENCES} sentences, not {sentences}")
+
+
+def _sentences_to_read(sentences: int) -> int:
+    check_length(sentences)
     return max(_SENTENCES_READ, 3 * sentences)
 
 

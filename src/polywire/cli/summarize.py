@@ -1,0 +1,63 @@
+"""`polywire summarize`."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from polywire.cli.display import count, deliver, print_brief, printable
+from polywire.cli.model_options import EncoderOption
+from polywire.cli.table_options import FilesArgument, OutputOption, column_options
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from polywire.sources.columns import Columns
+
+commands = typer.Typer()
+
+_BRIEFS_SHOWN = 10
+
+
+@commands.command()
+@column_options
+def summarize(
+    files: FilesArgument,
+    output: OutputOption = None,
+    by: Annotated[
+        Literal["article", "story"],
+        typer.Option(help="By story: one cited brief a story, using a story column if present."),
+    ] = "article",
+    sentences: Annotated[int, typer.Option(metavar="N", help="The most in each summary.")] = 3,
+    lang: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CODE", help="By story: the languages you read, such as de,en."),
+    ] = None,
+    encoder: EncoderOption = None,
+    *,
+    columns: "Columns",
+) -> None:
+    """Summarize each article, or each story, in the sources' own sentences."""
+    from polywire.batch.summarize import summarize
+    from polywire.sources.output import check_output
+
+    if output is not None:
+        check_output(output)
+    frame = summarize(files, by=by, sentences=sentences, lang=lang, columns=columns, model=encoder)
+    if output is None and frame.height:
+        _print_first(frame, by)
+    else:
+        deliver(frame, output)
+
+
+def _print_first(frame: "pl.DataFrame", by: str) -> None:
+    """As prose, since a table's cells would cut every summary short."""
+    for row in frame.head(_BRIEFS_SHOWN).iter_rows(named=True):
+        if by == "story":
+            print(printable(f"{row['headline']} ({count(row['articles'], 'article')})"))
+            print_brief(row["summary"], row["citations"].split("\n"), indent=2)
+        else:
+            print(printable(f"{row['id']}: {row.get('title') or ''}"))
+            print_brief(row["summary"] or f"error: {row['error']}", [], indent=2)
+        print()
+    if frame.height > _BRIEFS_SHOWN:
+        print(f"and {frame.height - _BRIEFS_SHOWN:,} more; -o FILE writes them all")
