@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from polywire.cli import demo, generate, languages, newsroom, read, recommend, stories, vectors
+from polywire.cli import (
+    demo,
+    generate,
+    languages,
+    newsroom,
+    read,
+    recommend,
+    stories,
+    summarize,
+    vectors,
+)
 from polywire.errors import PolywireError
 
 app = typer.Typer(
@@ -19,7 +29,7 @@ app = typer.Typer(
 evaluations = typer.Typer(help="Score a model or a result against labels.", no_args_is_help=True)
 recipes = typer.Typer(help="Train a model (needs the train extra).", no_args_is_help=True)
 
-for module in (stories, read, vectors, newsroom, recommend, generate, languages, demo):
+for module in (stories, summarize, read, vectors, newsroom, recommend, generate, languages, demo):
     app.add_typer(module.commands)
 for module in (stories, recommend, generate):
     evaluations.add_typer(module.evaluations)
