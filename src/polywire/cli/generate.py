@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from polywire.cli import generator_training
-from polywire.cli.display import deliver, print_frame
+from polywire.cli.display import deliver, print_scores
 from polywire.cli.generation_options import (
     AnswerOption,
     BeamOption,
@@ -148,10 +148,6 @@ def evaluate(
 def _print_scores(scores: "pl.DataFrame", unit: str, as_json: bool) -> None:
     import polars as pl
 
-    if as_json:
-        print(scores.write_json())
-        return
-
     def cell(row: dict[str, float | None], name: str) -> str:
         value, low, high = (row.get(f"{name}{end}") for end in ("", "_low", "_high"))
         if value is None:
@@ -160,5 +156,5 @@ def _print_scores(scores: "pl.DataFrame", unit: str, as_json: bool) -> None:
 
     figures = [name for name in scores.columns[3:] if not name.endswith(("_low", "_high"))]
     cells = [pl.Series(name, [cell(row, name) for row in scores.to_dicts()]) for name in figures]
-    print_frame(scores.select("lang", "system", "items", *cells), limit=None)
+    print_scores(scores if as_json else scores.select(*scores.columns[:3], *cells), as_json)
     log.info("%s, with 95%% intervals", unit)

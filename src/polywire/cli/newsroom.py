@@ -82,12 +82,18 @@ def update(
             metavar="PERIOD", help="From now on, delete items older than this (90d), or: forever."
         ),
     ] = None,
+    generator: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="From now on, a T5 or mT5 writes briefs, or: none."),
+    ] = None,
     encoder: EncoderOption = None,
 ) -> None:
     """Fetch the feeds and put what is new into stories."""
     with open_newsroom(db, encoder) as room:
         if keep is not None:
             room.set_retention(None if keep == "forever" else keep)
+        if generator is not None:
+            room.set_generator(None if generator == "none" else generator)
         show.changes(room.update(force=force, allow_private=allow_private, deadline=deadline))
 
 
@@ -104,7 +110,7 @@ def top(
     """Show the stories with the broadest and freshest coverage."""
     with open_newsroom(db) as room:
         found = room.get_top_stories(limit, lang=lang, source=source, since=since, until=until)
-        show.stories(found, output)
+        show.stories(found, room.get_generated_briefs(found), output)
         show.state(room, found_any=bool(found))
 
 
@@ -118,7 +124,8 @@ def story(
         found = room.get_story(story_id)
         if found.id != story_id:
             log.info("story %d has merged into story %d", story_id, found.id)
-        show.story(found, room.get_reactions(found.id))
+        generated = room.get_generated_briefs([found]).get(found.id)
+        show.story(found, generated, room.get_reactions(found.id))
 
 
 @commands.command()

@@ -11,6 +11,7 @@ from polywire.cli.display import count, deliver, print_brief, printable
 from polywire.progress import log
 
 if TYPE_CHECKING:
+    from polywire.newsroom.generating import GeneratedBrief
     from polywire.newsroom.results import Changes, Feed, Hit, Recommendation
     from polywire.newsroom.room import Newsroom
     from polywire.records import Article, Story
@@ -51,23 +52,34 @@ def state(room: "Newsroom", *, found_any: bool) -> None:
         log.info("nothing matches" if room.count_items() else empty)
 
 
-def stories(found: Sequence["Story"], output: Path | None) -> None:
+def stories(
+    found: Sequence["Story"], generated: Mapping[int, "GeneratedBrief"], output: Path | None
+) -> None:
     from polywire.briefs.writing import brief_story
 
     if output:
         rows = [_story_row(each) | brief_story(each).cells for each in found]
-        _write(rows, (*_STORY_COLUMNS, "summary", "citations"), output)
+        for row, each in zip(rows, found, strict=True):
+            row["generated"] = generated[each.id].text if each.id in generated else None
+        more = ["generated"] if generated else []
+        _write(rows, (*_STORY_COLUMNS, "summary", "citations", *more), output)
         return
     for rank, each in enumerate(found, 1):
         _entry(f"{rank}.", _headline(each.lead), _about_story(each))
+        if each.id in generated:
+            _generated(generated[each.id], indent=5)
+            continue
         brief = brief_story(each, sentences=1)
         print_brief(brief.text, brief.citations or [each.lead.url], indent=5)
 
 
-def story(found: "Story", reactions: Sequence["Item"]) -> None:
+def story(found: "Story", generated: "GeneratedBrief | None", reactions: Sequence["Item"]) -> None:
     from polywire.briefs.writing import brief_story
 
     print(f"{_headline(found.lead)}\n{printable(_about_story(found))}")
+    if generated:
+        _generated(generated)
+        print()
     brief = brief_story(found)
     print_brief(brief.text, brief.citations)
     print()
@@ -136,6 +148,10 @@ def feeds(found: Sequence["Feed"], output: Path | None) -> None:
             "private addresses allowed" * feed.allow_private,
         )
         _entry(f"{feed.id}.", printable(feed.title or "(no title)"), about, feed.url)
+
+
+def _generated(brief: "GeneratedBrief", indent: int = 0) -> None:
+    print_brief(f"{brief.label}: {brief.text}", brief.extract.citations, indent)
 
 
 def _story_row(each: "Story") -> dict[str, object]:

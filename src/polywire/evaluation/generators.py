@@ -43,7 +43,7 @@ def evaluate_generation(
         if not generators:
             role = "`generated` column to score, and no --model is named"
             column = find_column(frame.columns, None, ["generated"], role, "the input")
-            given += as_text(frame[column]).fill_null("")
+            given += as_text(frame[column]).fill_null("").to_list()
 
     places = _spread(examples, limit or len(examples))
     examples = [examples[place] for place in places]

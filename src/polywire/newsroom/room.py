@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, Self, Unpack
 from platformdirs import user_data_path
 
 from polywire.errors import InputError
-from polywire.newsroom import ranking, reading, retention, subscriptions, updating
+from polywire.newsroom import generating, ranking, reading, retention, subscriptions, updating
 from polywire.newsroom.encoding import Encoding
 from polywire.newsroom.filtering import FilterOptions, read_filters, read_period
 from polywire.newsroom.nearest import refresh_sketches
@@ -112,6 +112,7 @@ class Newsroom:
     def link_items(self) -> None:
         """Give every waiting item its vector and its story. It resumes where it was interrupted."""
         updating.catch_up(self.database, self.encoding)
+        generating.write_briefs(self.database)
 
     def get_top_stories(self, limit: int = 10, **filters: Unpack[FilterOptions]) -> list[Story]:
         """By breadth of independent coverage and freshness; by default, of the last three days."""
@@ -132,6 +133,15 @@ class Newsroom:
         from polywire.briefs.writing import brief_story
 
         return brief_story(self.get_story(story), sentences, read_languages(lang))
+
+    def set_generator(self, generator: str | os.PathLike[str] | None) -> None:
+        """From the next update on, have a T5 or mT5 write the top stories' briefs. None stops."""
+        generating.set_generator(self.database, generator)
+
+    def get_generated_briefs(self, stories: list[Story]) -> dict[int, generating.GeneratedBrief]:
+        """By story id, for those of the stories that have one. This loads no model."""
+        with self.database.reading() as db:
+            return generating.read_briefs(db, stories)
 
     def get_reactions(self, story: int) -> list[Item]:
         """The posts about a story, newest first."""

@@ -60,10 +60,11 @@ def read_vectors(path: str | Path) -> dict[str, Matrix]:
 
 def find_language(written: str, known: Collection[str]) -> str | None:
     """Which of the `known` codes "pt-BR", "ger", "zh" or "Swahili" means."""
-    if (exact := written.strip().lower()) in known:
-        return exact
-    code = normalize_language(written)
-    if code == UNKNOWN_LANGUAGE:
-        return None
-    spellings = (_STANDARD.get(code), Language.get(code, normalize=False).to_alpha3(), code)
+    exact, code = written.strip().lower(), normalize_language(written)
+    spellings = [exact]
+    if code != UNKNOWN_LANGUAGE:
+        long = Language.get(code, normalize=False).to_alpha3()
+        usual = [_STANDARD.get(code, long), long, code]
+        # "zh" and "zho" are one language, but "yue" and "arz" mean just what they say.
+        spellings = usual if exact in usual else [exact, *usual]
     return next((spelling for spelling in spellings if spelling in known), None)

@@ -170,8 +170,27 @@ CREATE TABLE tokens (
 CREATE TABLE images (item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE, url TEXT NOT NULL);
 """
 
+# A brief may repeat what a removed item said, so it goes when any of its story's items does.
+_GENERATED = """
+CREATE TABLE generated_briefs (
+    story INTEGER PRIMARY KEY REFERENCES stories,
+    basis TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+
+CREATE TRIGGER brief_of_removed_item AFTER DELETE ON items BEGIN
+    DELETE FROM generated_briefs WHERE story = old.story;
+END;
+
+CREATE TRIGGER brief_of_moved_item AFTER UPDATE OF story ON items
+WHEN old.story IS NOT new.story BEGIN
+    DELETE FROM generated_briefs WHERE story = old.story;
+END;
+"""
+
 MIGRATIONS = [
-    _ITEMS + _SEARCH + _READERS + _SERVER,
+    _ITEMS + _SEARCH + _READERS + _GENERATED + _SERVER,
 ]
 """Script n leads from version n to n + 1. A released script never changes: add another."""
 
