@@ -14,12 +14,15 @@ if TYPE_CHECKING:
     from polywire.batch.summarize import summarize as summarize
     from polywire.batch.vectors import embed as embed
     from polywire.batch.vectors import find_similar as find_similar
+    from polywire.batch.sentiment import score_sentiment as score_sentiment
     from polywire.errors import PolywireError as PolywireError
     from polywire.generation.generator import Generator as Generator
     from polywire.inference.encoder import Encoder as Encoder
     from polywire.newsroom.room import Newsroom as Newsroom
     from polywire.records import Article as Article
     from polywire.records import Story as Story
+    from polywire.records import Tone as Tone
+    from polywire.sentiment.model import ToneModel as ToneModel
     from polywire.sources.columns import Columns as Columns
 
 # Names load on first use, so that `polywire --help` imports no numerical library.
@@ -31,6 +34,8 @@ _HOMES = {
     "Newsroom": "newsroom.room",
     "PolywireError": "errors",
     "Story": "records",
+    "Tone": "records",
+    "ToneModel": "sentiment.model",
     "cluster_languages": "batch.languages",
     "embed": "batch.vectors",
     "find_similar": "batch.vectors",
@@ -39,6 +44,7 @@ _HOMES = {
     "rank_impressions": "batch.ranking",
     "read_articles": "batch.read",
     "recommend_articles": "batch.recommending",
+    "score_sentiment": "batch.sentiment",
     "score_pairs": "batch.pairs",
     "summarize": "batch.summarize",
 }

@@ -50,3 +50,22 @@ class Story:
     """How well each article matches the rest of the story, from 0 to 1."""
     duplicate_of: tuple[str | None, ...]
     """For each article that is a copy, the id of its original."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tone:
+    """What a sentiment model makes of one text."""
+
+    label: str
+    probabilities: dict[str, float]
+    """For every label of the model, in its order."""
+    evidence: tuple[str, ...] = ()
+    """For tone toward a subject, the sentences that mention it."""
+
+    @property
+    def polarity(self) -> float | None:
+        """Positive less negative, from -1 to 1. None for a model with other labels."""
+        named = {label.casefold(): value for label, value in self.probabilities.items()}
+        if "positive" in named and "negative" in named:
+            return named["positive"] - named["negative"]
+        return None

@@ -49,7 +49,7 @@ def test_a_central_sentence_beats_an_anecdote_that_comes_first():
         "Ships wait outside the flooded Talvera harbour",
         "Talvera officials said the cost of repairing the quays could...",
         '"Nobody has seen water like this in Talvera since the war.',
-        "We have never seen such weather in our town.",
+        'We have never seen weather like "Storm Ana" in our town.',
         "On Monday a flood closed the Talvera harbour and stranded forty ships.",
         f"{TITLE}.",
     ],

@@ -91,6 +91,17 @@ def test_a_word_match_comes_first_even_while_it_waits_for_its_vector(room, tag_l
     assert (best.item.article.id, best.has_words, best.similarity) == ("new", True, None)
 
 
+def test_a_word_match_leads_to_like_articles_that_lack_the_word(room, tag_linker):
+    match = "football cup final penalties keeper saves stadium"
+    rows = [{"title": f"report number {n}", "source": "far"} for n in range(50)]
+    room.add([*rows, {"id": "like it", "title": match, "source": "far"}])
+    plain = room.search("zyxwv", 51, source="far")
+    room.add([{"title": f"zyxwv {n} {match}", "source": "near"} for n in range(10)])
+    guided = room.search("zyxwv", 51, source="far")
+    ranks = [[hit.item.article.id for hit in hits].index("like it") for hits in (guided, plain)]
+    assert ranks[0] == 0 < ranks[1]
+
+
 def test_copies_are_listed_once(room, tag_linker):
     room.add([{"id": f"{n}", "title": "Quake strikes"} for n in range(5)])
     assert len(room.search("quake")) == 1

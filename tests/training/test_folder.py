@@ -43,3 +43,10 @@ def test_a_folder_in_use_is_not_overwritten(tmp_path):
 
 def test_a_card_does_not_publish_local_paths(tmp_path):
     assert str(tmp_path.parent) not in card(str(tmp_path)).markdown()
+
+
+def test_only_the_same_run_finds_its_folder_finished(tmp_path):
+    ModelFolder(tmp_path, {"seed": 1}).finish(lambda path: None, card("owner/base"))
+    assert ModelFolder(tmp_path, {"seed": 1}).is_finished
+    with pytest.raises(OutputError, match="not empty"):
+        ModelFolder(tmp_path, {"seed": 2})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 import regex
@@ -42,7 +43,12 @@ class Candidate:
 
 
 def stems_of(text: str) -> frozenset[str]:
-    return frozenset([word[:_STEM_LETTERS] for word in words(text)])
+    return frozenset().union(*map(_stems_between_spaces, text.split()))
+
+
+@lru_cache(maxsize=2**17)
+def _stems_between_spaces(token: str) -> tuple[str, ...]:
+    return tuple(word[:_STEM_LETTERS] for word in words(token))
 
 
 def candidates(article: Article, most: int) -> list[Candidate]:

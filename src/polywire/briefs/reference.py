@@ -2,7 +2,8 @@
 
 import re
 
-# Matched at the start: pronouns, connectives, and pronouns that are the sentence's subject.
+# Matched at the start: pronouns, connectives, and pronouns in the first clause. In Russian,
+# also a verb whose subject is left out.
 _POINTS_BACK = {
     "en": r"(?:he|she|it|they|his|her|its|their|this|that|these|those|such|both|but|and|or|so|yet"
     r"|however|also|instead|still|then|meanwhile|another|others?|in addition|the (?:latter|pair))\b"
@@ -12,6 +13,7 @@ _POINTS_BACK = {
     "ru": r"(?:он[аио]?|е[гё]о?|ее|ему|ей|их|им|эт\w{1,3}|так\w{0,3}|там|тогда|но|и|а|однако|тем не"
     r"|зато|поэтому|затем|кроме того|в то же|вместе с тем|в свою очередь|в частности|например)\b"
     r"|(?:[^\s,]+ ){1,6}(?:он[аи]?|н?(?:его|е[её]|ей|ему|их|им)|эт\w{1,3}|также|же|еще)\b"
+    r"|(?:к|в|о|с|на|по) так\w{1,3} |\w{2,}[аяеи]л(?:а|ся|ась)? (?:в|на|с) "
     r"|.*[-–—] ?\w+ он[аи]?\W*$",
     "uk": r"(?:він|вон[аио]|його|її|їх|це|цей|ця|також|але|однак|крім того|(?:про це|при цьому))\b",
     "es": r"(?:él|ella|ell[oa]s|sus?|est[eoa]s?|es[eoa]s?|pero|y|sin embargo|además|también)\b",
@@ -33,7 +35,7 @@ _I_OR_WE = {
     "en": re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur)\b"),
     "ru": re.compile(r"\b(?:[Яя]|[Мм]ы|[Мм]не|[Мм]еня|[Нн]а[мс]|[Нн]аш\w{0,3})\b"),
 }
-_QUOTATION_MARK = re.compile(r"[\"“«„]|\s[‘']")
+_QUOTED = re.compile(r"[\"“«„][^\"“”«»]*[\"“”»]|(?<!\w)[‘'].*[’']")
 _ONLY_SPEECH = re.compile(r"[\"“«„「][^\"“”«»「」]*[\"“”»」]?\W*$|[-–—] ")
 # An opening quotation too long to be a name, a word to the reader, or "X reported this".
 _ASIDE = re.compile(r"^[\"“«„「][^\"“”«»「」]{25}|\b(?:[Yy]our?|[Вв]ы|[Вв]а[мс])\b|^Об этом ")
@@ -45,9 +47,9 @@ def leans_on_previous(sentence: str, lang: str) -> bool:
 
 
 def hides_its_speaker(sentence: str, lang: str) -> bool:
-    """The middle of a long quotation: "we" or "I" with no quotation mark."""
+    """The middle of a long quotation: "we" or "I" outside quotation marks."""
     pattern = _I_OR_WE.get(lang)
-    return bool(pattern and not _QUOTATION_MARK.search(sentence) and pattern.search(sentence))
+    return bool(pattern and pattern.search(sentence) and pattern.search(_QUOTED.sub("", sentence)))
 
 
 def is_aside(sentence: str) -> bool:

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from polywire.newsroom.nearest import refresh_sketches
 from polywire.progress import log, progress
-from polywire.records import Floats
 from polywire.store import items, settings, tasks, vectors
-from polywire.store.database import Database
+from polywire.store.database import Database, Transaction
 
 if TYPE_CHECKING:
     from polywire.inference.encoder import Encoder
@@ -24,7 +23,7 @@ class Encoding:
 
     def __init__(self, database: Database, chosen: str | os.PathLike[str] | None) -> None:
         self._database = database
-        self._chosen = None if chosen is None else _portable_name(chosen)
+        self._chosen = None if chosen is None else portable_name(chosen)
         self._loaded: tuple[str | None, Encoder] | None = None
         self._loading = threading.Lock()
 
@@ -59,18 +58,16 @@ class Encoding:
                     log.info("the encoder has changed: encoding every item again")
         return encoder
 
-    def encode_query(self, text: str) -> Floats | None:
-        """None where there is nothing to compare the query's vector with."""
-        with self._database.reading() as db:
-            stored = vectors.fingerprint(db)
-        if stored is None or not text:
+    def encoder_for(self, db: Transaction) -> "Encoder | None":
+        """The encoder, if it made the vectors that this transaction sees."""
+        stored = vectors.fingerprint(db)
+        if stored is None:
             return None
         encoder = self.encoder()
         if encoder.fingerprint != stored:
-            log.warning("searching by words only: another encoder made the stored vectors")
+            log.warning("another encoder made the stored vectors, so they are not used")
             return None
-        vector: Floats = encoder.encode([text])[0]
-        return vector
+        return encoder
 
     def _remembered(self) -> str | None:
         with self._database.reading() as db:
@@ -98,7 +95,7 @@ def encode_waiting(database: Database, encoder: "Encoder") -> None:
             advance(len(batch))
 
 
-def _portable_name(model: str | os.PathLike[str]) -> str:
+def portable_name(model: str | os.PathLike[str]) -> str:
     """A folder must be found again from any working directory."""
     folder = Path(model).expanduser()
     return str(folder.resolve()) if folder.is_dir() else os.fspath(model)

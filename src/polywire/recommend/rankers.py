@@ -44,8 +44,8 @@ _CONTENT = {"interest": 2.0, "category": 0.25}
 _BEHAVIOUR = {
     "clicks_24h": 0.5,
     "expected_24h": -0.5,
-    "clicks_2h": 0.25,
-    "expected_2h": 0.0,
+    "clicks_2h": 0.5,
+    "expected_2h": -0.25,
     "freshness": 0.5,
     "seen_before": -0.5,
 }

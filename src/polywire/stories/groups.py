@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from polywire.records import Floats, Indices
-from polywire.text.matrices import Sparse, paired_products, row_products, summed
+from polywire.text.matrices import Sparse, paired_products, products_but_largest, row_products, summed
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class Groups:
         return row_products(self.words, first, second)
 
     def shared_marks(self, first: Indices, second: Indices) -> Floats:
-        return row_products(self.marks, first, second)
+        """Apart from the strongest: one shared name is a shared subject, several are an event."""
+        return products_but_largest(self.marks, first, second)
 
     def shared_source(self, first: Indices, second: Indices) -> Floats:
         return row_products(self.sources, first, second)

@@ -49,7 +49,7 @@ def score_pairs(
     meanings = Meanings.of(vectors, gists, language, calibrate(encoder))
 
     score = Score(originals.each, language, tight.crowding[tight.of_original], meanings)
-    in_a_stream = score.with_prevalence(len(read))(first, second)
+    in_a_stream = score.adapted(len(read))(first, second)
     whole_texts = unit_rows(originals.each.words[:, : len(originals.spellings)])
     shared = np.sqrt(row_products(whole_texts, first, second))
     # Linking judges near neighbours, and leans on headlines. Pairs that were picked in other ways

@@ -53,7 +53,7 @@ def score_for(
 
     if read_all or is_small:
         read = np.arange(len(tight.of_original)) if read_all else tight.leader
-        return knowing(read, encode(read)).with_prevalence(count)
+        return knowing(read, encode(read)).adapted(count)
 
     queue, likely = _by_prospect(tight, gists, language)
     rounds: list[Floats] = []
@@ -62,11 +62,11 @@ def score_for(
         rounds.append(encode(tight.leader[queue[done : done + size]]))
         done += len(rounds[-1])
         score = knowing(tight.leader[queue[:done]], np.concatenate(rounds))
-        before, matched = matched, len(score.matched_abroad())
+        before, matched = matched, len(np.unique(score.matches_abroad()))
         if matched - before < _LEAST_YIELD * size:
             break
         size = max(min(2 * size, _ROUND), done // 4)
-    return score.with_prevalence(count)
+    return score.adapted(count)
 
 
 def _by_prospect(tight: TightGroups, gists: Gists, language: Indices) -> tuple[Indices, int]:

@@ -4,14 +4,16 @@ Its weights began as logistic regressions on the development sets, and were then
 to where the clusters of all those sets were best: see `benchmarks/stories_development.py`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from polywire.records import Floats, Indices
 from polywire.stories.gists import Gists
 from polywire.stories.groups import Groups
+from polywire.stories.linkage import distinct_pairs
 from polywire.stories.meanings import Meanings
+from polywire.text.matrices import summed
 
 # The same likeness means more where little else is near. Crowding past the upper bounds is not
 # held against a pair, since a big story is its own crowd.
@@ -19,10 +21,15 @@ _WORD_CROWDING = (0.04, 0.15)
 _MEANING_CROWDING = (0.06, 0.38)
 # Where two groups in different languages are not both encoded, nothing speaks for them.
 _UNSEEN = -1.0
-# Within one language, vectors agree more easily than the score across languages expects.
-_SAME_LANGUAGE_HANDICAP = 3.0
+# A language can be misread, so each pair may also pass by the rule for the other kind, with this
+# handicap: vectors agree more easily within a language, and across them only brands share words.
+_HANDICAP = 3.0
 # At this share of groups with a clear match abroad, faint matches are believed in full.
 _MATCHES_ARE_USUAL = 0.7
+_MOST_SAMPLED = 2000
+_LENIENCE = (2.0, 6.5)
+# Half of these have a match, so that a handful of articles proves nothing either way.
+_IMAGINED_GROUPS = 6
 
 
 def by_words(groups: Groups, first: Indices, second: Indices, quiet: Floats | float = 0) -> Floats:
@@ -39,7 +46,7 @@ def circumstances(groups: Groups, first: Indices, second: Indices) -> Floats:
 def prospects(groups: Groups, gists: Gists, first: Indices, second: Indices) -> Floats:
     """How promising a pair across languages is before either is encoded."""
     gist, marks = gists.likeness(first, second), groups.shared_marks(first, second)
-    return np.asarray(10 * gist + 11 * marks + circumstances(groups, first, second) - 5.5)
+    return np.asarray(10 * gist + 25 * marks + circumstances(groups, first, second) - 5.5)
 
 
 @dataclass(frozen=True)
@@ -48,8 +55,8 @@ class Score:
     language: Indices
     crowding: Floats
     meanings: Meanings | None = None
-    prevalence: float = 0.0
-    """From 0 where few groups have a match in another language, to 1 where nearly all do."""
+    lenience: float = 0.0
+    """Log-odds that are granted to a pair across languages where little else is near it."""
 
     def __call__(self, first: Indices, second: Indices) -> Floats:
         low, high = _WORD_CROWDING
@@ -58,35 +65,41 @@ class Score:
         setting = circumstances(self.groups, first, second)
         alone = words_only(shared, quiet)
         same = self.language[first] == self.language[second]
-        score = np.where(same, alone + setting, np.maximum(alone + setting, _UNSEEN))
+        score = np.where(same, alone + setting, np.maximum(alone - _HANDICAP + setting, _UNSEEN))
         if self.meanings is not None:
             seen = np.flatnonzero(self.meanings.encoded[first] & self.meanings.encoded[second])
             within, across = self._by_meaning(self.meanings, first[seen], second[seen])
             within += 17 * shared[seen] + 14 * quiet[seen]
-            within = np.maximum(within, across - _SAME_LANGUAGE_HANDICAP)
-            # Languages can be misread, and close ones share words.
-            across = np.maximum(across, alone[seen])
+            within = np.maximum(within, across - _HANDICAP)
+            across = np.maximum(across, alone[seen] - _HANDICAP)
             score[seen] = np.where(same[seen], within, across) + setting[seen]
         return score.astype(np.float32)
 
-    def matched_abroad(self) -> Indices:
-        """The groups that score above zero with a group in another language."""
+    def matches_abroad(self) -> Indices:
+        """[2, pairs]: the groups in different languages that score above zero."""
         if self.meanings is None:
-            return np.zeros(0, dtype=np.intp)
+            return np.zeros((2, 0), dtype=np.intp)
         first, second = self.meanings.pairs
-        abroad = self.language[first] != self.language[second]
-        pairs = np.stack([first[abroad], second[abroad]])
-        return np.unique(pairs[:, self(*pairs) > 0])
+        pairs = np.stack([first, second])[:, self.language[first] != self.language[second]]
+        return pairs[:, self(*pairs) > 0]
 
-    def with_prevalence(self, among: int) -> "Score":
-        """In a wire of translations every article has a match abroad; in a real stream few do.
+    def adapted(self, among: int) -> "Score":
+        """This score, believing faint matches as far as the input shows that they are real.
 
-        No one threshold serves both, so clear matches are counted first. A few imagined groups
-        without a match keep a handful of articles from proving anything.
+        In a wire of translated extracts nearly every article has a match abroad, often a faint
+        one; in a real stream few do, and what is faint is false. No one threshold serves both.
+        So clear matches are counted, and then pairs that are known to match only because both
+        clearly match a third show how faint a true match can be here.
         """
-        share = len(self.matched_abroad()) / (among + 6)
-        prevalence = min(share / _MATCHES_ARE_USUAL, 1.0)
-        return Score(self.groups, self.language, self.crowding, self.meanings, prevalence)
+        if self.meanings is None:
+            return self
+        clear = self.matches_abroad()
+        links = summed(np.hstack(clear), np.hstack(clear[::-1]), 1, (len(self.groups),) * 2)
+        first, second = distinct_pairs(*(links[:_MOST_SAMPLED] @ links).nonzero())
+        faintest = self._by_meaning(self.meanings, first, second)[1] if len(first) else 0
+        needed = np.clip(3 - 1.2 * np.quantile(faintest, 0.1), *_LENIENCE)
+        share = (len(np.unique(clear)) + _IMAGINED_GROUPS / 2) / (among + _IMAGINED_GROUPS)
+        return replace(self, lenience=float(needed * min(share / _MATCHES_ARE_USUAL, 1)))
 
     def _by_meaning(
         self, meanings: Meanings, first: Indices, second: Indices
@@ -97,9 +110,9 @@ class Score:
         crowding += meanings.crowding[second, self.language[first]] / 2
         quiet = high - np.clip(crowding, low, high)
         within = 10 * cosine + 13 * quiet - 9.3
-        across = 15 * cosine + 9 * self.groups.shared_marks(first, second) - 11.5
+        across = 15 * cosine + 22 * self.groups.shared_marks(first, second) - 11.5
         across += 4 * meanings.gists.likeness(first, second)
-        across += 3 * quiet + self.prevalence * (21 * quiet + 0.5)
+        across += (4 + self.lenience / (high - low)) * quiet
         return np.asarray(within), np.asarray(across)
 
 

@@ -72,6 +72,17 @@ def row_products(matrix: Sparse, first: Indices, second: Indices) -> Floats:
     return products
 
 
+def products_but_largest(matrix: Sparse, first: Indices, second: Indices) -> Floats:
+    """`row_products` of positive entries, each without its largest term."""
+    widths = np.diff(matrix.indptr)
+    products = np.zeros(len(first), dtype=np.float32)
+    for part in _parts(widths[first] + widths[second]):
+        terms = matrix[first[part]] * matrix[second[part]]
+        if terms.nnz:
+            products[part] = terms.sum(axis=1) - terms.max(axis=1).toarray()
+    return products
+
+
 def paired_products(one: Sparse, first: Indices, other: Sparse, second: Indices) -> Floats:
     """The product of each row `first` of `one` and row `second` of `other`.
 

@@ -1,0 +1,54 @@
+"""Rebuild the built-in tone head from the train and dev parts of UMSAB, AfriSenti and NewsMTSC.
+
+python scripts/fit_tone_head.py DATA/sentiment
+"""
+
+import logging
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from polywire.sentiment.built_in import HEAD_FILE
+from polywire.sources.labelled import read_labelled
+from polywire.sources.news_sentences import read_news_sentences
+from polywire.training.sentiment.head_examples import Example
+
+# Hausa alone has as many tweets as all of UMSAB.
+MOST_A_LANGUAGE = {"train": 3000, "validation": 400}
+
+
+def tweets(folder: Path) -> Iterator[Example]:
+    data = read_labelled([folder])
+    for language in np.unique(data.languages):
+        for part, most in MOST_A_LANGUAGE.items():
+            rows = np.flatnonzero((data.languages == language) & (data.parts == part))
+            for row in np.random.default_rng(0).permutation(rows)[:most]:
+                label = data.labels[data.targets[row]]
+                yield Example(data.texts[row], label, folder.name, language, part == "validation")
+
+
+def news(path: Path) -> Iterator[Example]:
+    for sentence in read_news_sentences(path):
+        held_out = zlib.crc32(sentence.text.encode()) % 10 == 0
+        if sentence.label:
+            yield Example(sentence.text, sentence.label, "news", "english", held_out)
+        for target in sentence.targets:
+            span = target.start, target.end
+            yield Example(sentence.text, target.label, "targets", "english", held_out, span)
+
+
+def examples(folder: Path) -> list[Example]:
+    return [
+        *tweets(folder / "umsab"),
+        *tweets(folder / "afrisenti"),
+        *news(folder / "newsmtsc" / "train.jsonl"),
+    ]
+
+
+if __name__ == "__main__":
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("polywire").setLevel(logging.INFO)
+    fit_head(examples(Path(sys.argv[1])), HEAD_FILE)

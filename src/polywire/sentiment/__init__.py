@@ -1,0 +1,1 @@
+"""The tone of posts and news, in any language."""

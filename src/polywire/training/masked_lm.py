@@ -1,0 +1,150 @@
+"""`polywire train mlm`: XLM-T's continued training of a masked language model."""
+
+import json
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+from transformers import AutoModelForMaskedLM
+
+from polywire.training.folder import ModelFolder
+from polywire.training.loop import train
+from polywire.training.model_card import ModelCard
+from polywire.training.post_stream import PostStream
+from polywire.training.pretrained import load_pretrained, token_ids
+from polywire.training.recipe import History, Recipe, device_of
+from polywire.training.settings import Settings
+from polywire.training.token_batches import length_batches, padded
+from polywire.training.vocabulary import CorpusEmbedding, corpus_vocabulary
+
+# BERT's shares: of all tokens, and then of those chosen.
+_CHOSEN = 0.15
+_MASKED, _REPLACED = 0.8, 0.1
+_MOST_STEPS_A_VALIDATION = 500
+
+
+def train_masked_lm(
+    posts: PostStream,
+    output: Path,
+    settings: Settings,
+    *,
+    base: str,
+    batch_size: int = 32,
+    max_tokens: int = 128,
+) -> History:
+    """Go on until the held-out loss stops falling, and write the model to `output`."""
+    folder = ModelFolder(output)
+    torch.manual_seed(settings.seed)
+    model, tokenizer = load_pretrained(base, AutoModelForMaskedLM)
+    batches = posts.count and -(-posts.count // batch_size)
+    if not batches or batches > _MOST_STEPS_A_VALIDATION * settings.accumulate:
+        every = settings.validate_every or _MOST_STEPS_A_VALIDATION
+        settings = replace(settings, validate_every=every)
+
+    with ExitStack() as training:
+        objective = _Objective(model, tokenizer, max_tokens)
+        if posts.count and model.config.tie_word_embeddings:
+            used = {token for ids in token_ids(tokenizer, posts.opening, max_tokens) for token in ids}
+            vocabulary = corpus_vocabulary(model, [*used, tokenizer.mask_token_id])
+            objective.vocabulary = training.enter_context(vocabulary)
+        recipe = Recipe(
+            model=model,
+            batches=lambda random: posts.batches(batch_size, random),
+            loss=objective.loss,
+            batches_per_epoch=batches,
+            validate=lambda: {"held-out loss": objective.held_out_loss(posts.held_out, batch_size)},
+            lower_is_better=True,
+            identity={
+                "base": base,
+                "batch size": batch_size,
+                "max tokens": max_tokens,
+                "data": posts.digest,
+            },
+        )
+        history = train(recipe, settings, folder.checkpoint())
+
+    def export(path: Path) -> None:
+        model.save_pretrained(path)
+        tokenizer.save_pretrained(path)
+        _declare_mean_pooling(path, model.config.hidden_size)
+
+    card = ModelCard(
+        title="Language model for posts",
+        summary="A masked language model. A post's vector is the mean of its last layer.",
+        base_model=base,
+        usage=f"polywire train sentiment labelled.csv --base {output.resolve().name} -o classifier",
+        data={
+            "files": ", ".join(path.name for path in posts.paths),
+            "training texts": posts.count or f"over {len(posts.opening)}",
+            "held-out texts": len(posts.held_out),
+        },
+        options={"batch size": batch_size, "max tokens": max_tokens},
+        stages={"Training": (settings, history)},
+    )
+    folder.finish(export, card)
+    return history
+
+
+class _Objective:
+    def __init__(self, model: Any, tokenizer: Any, max_tokens: int) -> None:
+        self._model, self._tokenizer, self._max_tokens = model, tokenizer, max_tokens
+        self.vocabulary: CorpusEmbedding | None = None
+
+    def loss(self, texts: Sequence[str]) -> torch.Tensor:
+        states, targets = self._masked_states(texts)
+        decoder, vocabulary = self._model.get_output_embeddings(), self.vocabulary
+        if vocabulary is None:
+            return nn.functional.cross_entropy(decoder(states).float(), targets)
+        logits = nn.functional.linear(states, vocabulary.rows, decoder.bias[vocabulary.ids])
+        return nn.functional.cross_entropy(logits.float(), vocabulary.slots[targets])
+
+    def held_out_loss(self, texts: Sequence[str], batch_size: int) -> float:
+        """Over the whole vocabulary, so it is the loss of the model that is exported."""
+        if self.vocabulary:
+            self.vocabulary.whole()
+        decoder = self._model.get_output_embeddings()
+        batches = length_batches([len(text) for text in texts], batch_size)
+        found = [self._masked_states([texts[row] for row in rows]) for rows in batches]
+        states, targets = (torch.cat(part) for part in zip(*found, strict=True))
+        losses = [
+            nn.functional.cross_entropy(decoder(some).float(), theirs, reduction="sum")
+            for some, theirs in zip(states.split(256), targets.split(256), strict=True)
+        ]
+        return float(sum(losses)) / len(targets)
+
+    def _masked_states(self, texts: Sequence[str]) -> tuple[torch.Tensor, torch.Tensor]:
+        """What the decoder reads for each chosen token, and the token. The rest are not decoded."""
+        model, tokenizer = self._model, self._tokenizer
+        tokens = token_ids(tokenizer, texts, self._max_tokens)
+        inputs = padded(tokens, tokenizer.pad_token_id, device_of(model))
+        ids = inputs["input_ids"]
+        frame = [tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.pad_token_id]
+        words = ~torch.isin(ids, ids.new_tensor(frame))
+        draws, fates = torch.rand(2, *ids.shape, device=ids.device)
+        draws[~words] = 1
+        # A batch in which no token is chosen would have no loss.
+        chosen = (draws < _CHOSEN) | (draws == draws.min())
+        others = ids.flatten()[torch.multinomial(words.flatten() + 1e-9, ids.numel(), True)]
+        noisy = torch.where(chosen & (fates > 1 - _REPLACED), others.view_as(ids), ids)
+        inputs["input_ids"] = noisy.masked_fill(chosen & (fates < _MASKED), tokenizer.mask_token_id)
+        states = model.base_model(**inputs).last_hidden_state[chosen]
+        if hasattr(model, "cls"):
+            return model.cls.predictions.transform(states), ids[chosen]
+        head = model.lm_head
+        return head.layer_norm(nn.functional.gelu(head.dense(states))), ids[chosen]
+
+
+def _declare_mean_pooling(folder: Path, width: int) -> None:
+    """In the files of sentence-transformers, so that `--model` needs no `--pooling`."""
+    modules = [
+        {"idx": n, "name": str(n), "path": path, "type": f"sentence_transformers.models.{kind}"}
+        for n, (path, kind) in enumerate([("", "Transformer"), ("1_Pooling", "Pooling")])
+    ]
+    (folder / "modules.json").write_text(json.dumps(modules, indent=2))
+    (folder / "1_Pooling").mkdir(exist_ok=True)
+    pooling = {"embedding_dimension": width, "pooling_mode": "mean"}
+    (folder / "1_Pooling" / "config.json").write_text(json.dumps(pooling))

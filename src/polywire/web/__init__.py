@@ -1,0 +1,1 @@
+"""The server: a reader for people and an API for programs, over one newsroom."""

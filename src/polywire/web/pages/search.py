@@ -1,0 +1,78 @@
+"""The search page."""
+
+from http import HTTPStatus
+from typing import Annotated, Literal
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from polywire.errors import InputError
+from polywire.newsroom.results import Hit
+from polywire.newsroom.room import Newsroom
+from polywire.web.pages.news import A_PAGE
+from polywire.web.rendering import render
+from polywire.web.site import Anyone, runs_in
+
+router = APIRouter()
+
+_PAGES = 8
+
+
+class SearchForm(BaseModel):
+    """A field that is left empty filters nothing."""
+
+    q: str = ""
+    lang: str = ""
+    source: str = ""
+    since: str = ""
+    until: str = ""
+    tone: str = ""
+    kind: Literal["", "article", "post"] = ""
+    page: int = Field(1, ge=1, le=_PAGES)
+
+    @property
+    def as_query(self) -> str:
+        return urlencode(self.model_dump(exclude_defaults=True, exclude={"page"}))
+
+    def hits(self, room: Newsroom) -> list[Hit]:
+        """The same depth for every page, so that all are cut from one ranking."""
+        if not self.q.strip():
+            return []
+        return room.search(
+            self.q,
+            _PAGES * A_PAGE,
+            lang=self.lang or None,
+            source=self.source.strip() or None,
+            since=self.since or None,
+            until=self.until or None,
+            tone=self.tone or None,
+            kind=self.kind or None,
+        )
+
+
+@router.get("/search")
+@runs_in("search")
+def search_page(visit: Anyone, form: Annotated[SearchForm, Query()]) -> Response:
+    try:
+        found, problem = form.hits(visit.room), ""
+    except InputError as error:
+        found, problem = [], str(error)
+    hits = found[(form.page - 1) * A_PAGE : form.page * A_PAGE]
+    with visit.view() as view:
+        stories = view.digests({hit.item.story for hit in hits if hit.item.story}, 1)
+        languages = view.edition.language_counts() if view.edition else []
+    return render(
+        visit,
+        "search.html",
+        HTTPStatus.BAD_REQUEST if problem else HTTPStatus.OK,
+        form=form,
+        problem=problem,
+        hits=hits,
+        stories={digest.story: digest for digest in stories},
+        tones=visit.room.get_tones([hit.item.key for hit in hits]),
+        languages=[code for code, _ in languages],
+        page=form.page,
+        has_more=len(found) > form.page * A_PAGE,
+    )

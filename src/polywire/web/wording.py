@@ -1,0 +1,76 @@
+"""The reader's own template filters: times, tones and notices in words."""
+
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from polywire.briefs.headlines import shortened
+from polywire.reports.display import moment
+
+_SCALE = ("negative", "neutral", "positive")
+_CLEAR_MAJORITY = 0.6
+
+
+class Band(NamedTuple):
+    """One label's part of a bar that is 100 wide."""
+
+    label: str
+    shade: str
+    start: float
+    width: float
+
+
+def ago(when: datetime) -> str:
+    """Within a day it needs no time zone."""
+    now = datetime.now(UTC)
+    minutes = (now - when) // timedelta(minutes=1)
+    if not 0 <= minutes < 24 * 60:
+        return moment(when, with_year=when.year != now.year)
+    return f"{minutes // 60} h ago" if minutes >= 60 else f"{minutes} min ago" if minutes else "now"
+
+
+def long_date(when: datetime) -> str:
+    return f"{when:%A} {when.day} {when:%B} {when.year}"
+
+
+def verdict(tones: Mapping[str, int]) -> str:
+    """`Negative`, `Mostly negative` or `Mixed tone`."""
+    label = max(tones, key=tones.__getitem__)
+    share = tones[label] / sum(tones.values())
+    if share == 1:
+        return label.capitalize()
+    return f"Mostly {label.lower()}" if share >= _CLEAR_MAJORITY else "Mixed tone"
+
+
+def bands(tones: Mapping[str, int]) -> list[Band]:
+    """From negative to positive. Another classifier's labels take the three shades in turn."""
+    found, start = [], 0.0
+    scale = {label: _SCALE.index(label.lower()) for label in tones if label.lower() in _SCALE}
+    for place, label in enumerate(sorted(tones, key=lambda at: (scale.get(at, len(_SCALE)), at))):
+        width = 100 * tones[label] / sum(tones.values())
+        shade = _SCALE[scale.get(label, place % len(_SCALE))]
+        found.append(Band(label, shade, round(start, 1), round(width, 1)))
+        start += width
+    return found
+
+
+def opening(text: str, longest: int) -> str:
+    return shortened(" ".join(text[: 4 * longest].split()), longest)
+
+
+def sentence(message: str) -> str:
+    """An error's one line, as a page shows it."""
+    message = message if message.endswith((".", "?")) else f"{message}."
+    starts_with_word = message.partition(" ")[0].isalpha()
+    return message[0].upper() + message[1:] if starts_with_word else message
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "ago": ago,
+    "bands": bands,
+    "long_date": long_date,
+    "number": "{:,}".format,
+    "opening": opening,
+    "sentence": sentence,
+    "verdict": verdict,
+}
