@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from polywire.batch.read import read_articles as read_articles
     from polywire.batch.recommending import recommend_articles as recommend_articles
     from polywire.batch.pairs import score_pairs as score_pairs
+    from polywire.batch.report import make_report as make_report
     from polywire.batch.stories import find_stories as find_stories
     from polywire.batch.summarize import summarize as summarize
     from polywire.batch.vectors import embed as embed
@@ -41,6 +42,7 @@ _HOMES = {
     "find_similar": "batch.vectors",
     "find_stories": "batch.stories",
     "generate": "batch.generate",
+    "make_report": "batch.report",
     "rank_impressions": "batch.ranking",
     "read_articles": "batch.read",
     "recommend_articles": "batch.recommending",

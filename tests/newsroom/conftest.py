@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from polywire import Newsroom
+from tests.tiny_classifiers import write_tone_head
 from tests.web import web as web
 
 
@@ -32,3 +33,9 @@ def tag_linker(monkeypatch):
 
     monkeypatch.setattr("polywire.newsroom.linking.link_stories", link)
     return calls
+
+
+@pytest.fixture(autouse=True)
+def _tiny_tone(tmp_path_factory, tiny_model, monkeypatch):
+    head = write_tone_head(tmp_path_factory.mktemp("head") / "head.onnx", tiny_model)
+    monkeypatch.setattr("polywire.sentiment.built_in.HEAD_FILE", head)

@@ -93,15 +93,23 @@ def _stories_of(table: Table, model: "Model") -> tuple[list[Story], pl.Series]:
     from polywire.batch.stories import as_records, label_numbers, link_table
     from polywire.stories.assembling import assemble
 
-    named = [name for name in table.frame.columns if name_key(name) == "story"]
-    if not named:
+    column = story_column(table, model)
+    if column is None:
         stories = as_records(table, link_table(table, model))
         return stories, pl.Series([story.id for story in stories], dtype=pl.Int64)
-    column = "story" if "story" in named else named[0]
-    if model is not None:
-        raise InputError(f"the {column!r} column gives the stories; remove it to use an encoder")
-    log.info("using the stories of the %r column", column)
     numbers = label_numbers(table, column)
     stories = assemble(table.articles, numbers)
     row_of = dict(zip(numbers.tolist(), table.rows, strict=True))
     return stories, table.frame[column].gather([row_of[story.id] for story in stories])
+
+
+def story_column(table: Table, model: "Model") -> str | None:
+    """The column that already gives the stories, in any letter case."""
+    named = [name for name in table.frame.columns if name_key(name) == "story"]
+    if not named:
+        return None
+    column = "story" if "story" in named else named[0]
+    if model is not None:
+        raise InputError(f"the {column!r} column gives the stories; remove it to use an encoder")
+    log.info("using the stories of the %r column", column)
+    return column

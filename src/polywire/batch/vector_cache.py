@@ -6,7 +6,7 @@ change, so processes share the cache without locks, and a job that is killed kee
 
 import hashlib
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -27,19 +27,42 @@ _SEGMENT_TEXTS = 16_384
 _KEY_BYTES = 16
 
 
+class CachingEncoder(Encoder):
+    """A loaded encoder that goes through the cache, for code that does its own encoding."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        vars(self).update(vars(encoder))
+        self._plain = encoder
+
+    def encode(self, texts: Iterable[str], *, prompt: str | None = None) -> Floats:
+        return cached_vectors(self._plain, list(texts), prompt=prompt)
+
+
 def cached_vectors(encoder: Encoder, texts: Sequence[str], *, prompt: str | None = None) -> Floats:
     """`encoder.encode(texts)`, which runs only on the texts that it has not seen."""
-    root = cache_folder() / "vectors"
-    folder = root / encoder.fingerprint
+    name = encoder.fingerprint
     if prompt is not None:
-        folder = root / f"{encoder.fingerprint}-{_key(encoder.prefix(prompt)).hex()}"
+        name += f"-{_key(encoder.prefix(prompt)).hex()}"
+
+    def encode(places: Sequence[int]) -> Floats:
+        return encoder.encode([texts[place] for place in places], prompt=prompt)
+
+    return cached_rows(name, texts, encoder.dimension, encode)
+
+
+def cached_rows(
+    name: str, texts: Sequence[str], width: int, compute: Callable[[Sequence[int]], Floats]
+) -> Floats:
+    """A row for each text. `compute` gets the places of those that `name` has no row for yet."""
+    root = cache_folder() / "vectors"
+    folder = root / name
     hashes = np.array([_key(text) for text in texts], dtype=f"S{_KEY_BYTES}")
     keys, firsts, places = np.unique(hashes, return_index=True, return_inverse=True)
-    vectors = np.empty((len(keys), encoder.dimension), np.float32)
+    vectors = np.empty((len(keys), width), np.float32)
     missing = _fill(vectors, keys, folder)
     for start in range(0, len(missing), _SEGMENT_TEXTS):
         rows = missing[start : start + _SEGMENT_TEXTS]
-        vectors[rows] = encoder.encode([texts[first] for first in firsts[rows]], prompt=prompt)
+        vectors[rows] = compute(firsts[rows].tolist())
         try:
             _add_segment(folder, keys[rows], vectors[rows])
             _evict(root)

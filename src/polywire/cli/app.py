@@ -13,6 +13,7 @@ from polywire.cli import (
     newsroom,
     read,
     recommend,
+    report,
     stories,
     summarize,
     vectors,
@@ -29,7 +30,7 @@ app = typer.Typer(
 evaluations = typer.Typer(help="Score a model or a result against labels.", no_args_is_help=True)
 recipes = typer.Typer(help="Train a model (needs the train extra).", no_args_is_help=True)
 
-for module in (stories, summarize, read, vectors, newsroom, recommend, generate, languages, demo):
+for module in (stories, summarize, report, read, vectors, newsroom, recommend, generate, languages, demo):
     app.add_typer(module.commands)
 for module in (stories, recommend, generate):
     evaluations.add_typer(module.evaluations)

@@ -9,6 +9,7 @@ from polywire.cli import newsroom_display as show
 from polywire.cli.display import count
 from polywire.cli.model_options import EncoderOption
 from polywire.cli.newsroom_options import (
+    ClassifierOption,
     DatabaseOption,
     DeadlineOption,
     LanguageOption,
@@ -16,8 +17,10 @@ from polywire.cli.newsroom_options import (
     PrivateOption,
     SinceOption,
     SourceOption,
+    ToneOption,
     UntilOption,
 )
+from polywire.cli.sentiment_display import print_story_tone
 from polywire.cli.table_options import OutputOption, column_options
 from polywire.errors import InputError
 from polywire.progress import log
@@ -29,10 +32,12 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-def open_newsroom(db: Path | None, encoder: str | None = None) -> "Newsroom":
+def open_newsroom(
+    db: Path | None, encoder: str | None = None, classifier: str | None = None
+) -> "Newsroom":
     from polywire.newsroom.room import Newsroom
 
-    return Newsroom(db, encoder=encoder)
+    return Newsroom(db, encoder=encoder, classifier=classifier)
 
 
 @commands.command()
@@ -49,14 +54,15 @@ def add(
     ] = False,
     deadline: DeadlineOption = 300,
     link: Annotated[
-        bool, typer.Option(help="Make vectors and stories now, or leave that to the next update.")
+        bool, typer.Option(help="Make vectors, stories and tones now, or at the next update.")
     ] = True,
     encoder: EncoderOption = None,
+    classifier: ClassifierOption = None,
     *,
     columns: "Columns",
 ) -> None:
     """Follow feeds and sites, or put files into the newsroom."""
-    with open_newsroom(db, encoder) as room:
+    with open_newsroom(db, encoder, classifier) as room:
         changes = room.add(
             *sources,
             columns=columns,
@@ -87,9 +93,10 @@ def update(
         typer.Option(metavar="NAME", help="From now on, a T5 or mT5 writes briefs, or: none."),
     ] = None,
     encoder: EncoderOption = None,
+    classifier: ClassifierOption = None,
 ) -> None:
     """Fetch the feeds and put what is new into stories."""
-    with open_newsroom(db, encoder) as room:
+    with open_newsroom(db, encoder, classifier) as room:
         if keep is not None:
             room.set_retention(None if keep == "forever" else keep)
         if generator is not None:
@@ -105,11 +112,14 @@ def top(
     source: SourceOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
+    tone: ToneOption = None,
     output: OutputOption = None,
 ) -> None:
     """Show the stories with the broadest and freshest coverage."""
     with open_newsroom(db) as room:
-        found = room.get_top_stories(limit, lang=lang, source=source, since=since, until=until)
+        found = room.get_top_stories(
+            limit, lang=lang, source=source, since=since, until=until, tone=tone
+        )
         show.stories(found, room.get_generated_briefs(found), output)
         show.state(room, found_any=bool(found))
 
@@ -126,6 +136,7 @@ def story(
             log.info("story %d has merged into story %d", story_id, found.id)
         generated = room.get_generated_briefs([found]).get(found.id)
         show.story(found, generated, room.get_reactions(found.id))
+        print_story_tone(room.get_story_tone(found.id))
 
 
 @commands.command()
@@ -139,6 +150,7 @@ def search(
     source: SourceOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
+    tone: ToneOption = None,
     kind: Annotated[Literal["article", "post"] | None, typer.Option(help="Only these.")] = None,
     meaning: Annotated[bool, typer.Option(help="Without it, only words count.")] = True,
     output: OutputOption = None,
@@ -154,6 +166,7 @@ def search(
             since=since,
             until=until,
             kind=kind,
+            tone=tone,
         )
         show.hits(hits, output)
         show.state(room, found_any=bool(hits))
@@ -212,10 +225,11 @@ def export(
     source: SourceOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
+    tone: ToneOption = None,
 ) -> None:
     """Write every item with its story."""
     with open_newsroom(db) as room:
-        room.export(output, lang=lang, source=source, since=since, until=until)
+        room.export(output, lang=lang, source=source, since=since, until=until, tone=tone)
         if output != Path("-"):
             log.info("wrote %s", output)
         show.state(room, found_any=room.count_items() > 0)

@@ -22,6 +22,16 @@ LanguageOption = Annotated[
 SourceOption = Annotated[
     list[str] | None, typer.Option("--source", metavar="NAME", help="Only this source. Repeatable.")
 ]
+ToneOption = Annotated[
+    list[str] | None,
+    typer.Option("--tone", metavar="LABEL", help="Only this tone, such as negative. Repeatable."),
+]
+ClassifierOption = Annotated[
+    str | None,
+    typer.Option(
+        "--classifier", metavar="NAME", help="From now on, the model for tone; default; or none."
+    ),
+]
 SinceOption = Annotated[
     str | None, typer.Option(metavar="WHEN", help="From a date, or a period back such as 7d.")
 ]

@@ -11,7 +11,8 @@ from polywire.newsroom.reading import load_stories
 from polywire.progress import log
 from polywire.sources import opml
 from polywire.sources.output import atomic_path, check_output, check_writable, write_batches
-from polywire.store import feeds, items, stories
+from polywire.sources.tone_columns import tone_columns
+from polywire.store import feeds, items, stories, tones
 from polywire.store.database import Database, Transaction
 from polywire.store.filters import Filters
 
@@ -80,7 +81,11 @@ def _table_batches(db: Transaction, filters: Filters) -> Iterator[pl.DataFrame]:
             for name in _SCHEMA
             if name not in added
         }
-        yield pl.DataFrame(own | added, schema=_SCHEMA)
+        frame = pl.DataFrame(own | added, schema=_SCHEMA)
+        if labels := tones.labels(db):
+            found = tones.get(db, frame["key"])
+            frame = frame.with_columns(**tone_columns([found.get(at.key) for at in batch], labels))
+        yield frame
 
 
 def _feed_list(db: Transaction) -> bytes:

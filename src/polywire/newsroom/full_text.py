@@ -1,7 +1,7 @@
 """Fetching the pages behind teasers, for feeds whose owner asked for that."""
 
 from polywire.progress import log, progress
-from polywire.store import entries, feeds, items, tasks
+from polywire.store import entries, feeds, items, tasks, tones
 from polywire.store.database import Database
 
 _MOST_PAGES_A_RUN = 5000
@@ -32,6 +32,7 @@ def fetch_full_texts(database: Database, deadline: float, *, allow_private: bool
                     entries.save_full_text(db, item.key, text)
                     words.index(db, [item.key])
                     tasks.add(db, "vector", [item.key])
+                    tones.queue(db, [item.key])
                 tasks.finish(db, "full_text", [item.key])
             advance(1)
     if failed:

@@ -11,7 +11,7 @@ from polywire.newsroom import retention
 from polywire.newsroom.identity import Clues, Ids, is_version_of, may_edit
 from polywire.newsroom.results import Changes
 from polywire.records import Article, Kind
-from polywire.store import entries, tasks, words
+from polywire.store import entries, tasks, tones, words
 from polywire.store.database import Database, Transaction
 from polywire.store.entries import Entry
 from polywire.text.copies import page_key
@@ -107,6 +107,7 @@ class Intake:
         written = added["article"] + added["post"] + edited
         words.index(db, written)
         tasks.add(db, "vector", written)
+        tones.queue(db, written)
         tasks.add(db, "story", added["article"])
         tasks.add(db, "reaction", added["post"])
         if self.wants_full_text:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from polywire.errors import InputError
 from polywire.records import Story
-from polywire.store import items, stories
+from polywire.sentiment.breakdown import StoryTone, break_down
+from polywire.store import items, stories, tones
 from polywire.store.database import Database, Transaction
 from polywire.store.filters import Filters
 from polywire.store.items import Item
@@ -33,6 +34,12 @@ def load_reactions(db: Transaction, story: int) -> list[Item]:
     members = items.in_stories(db, [_survivor(db, story)])
     posts = (item for item in members if item.article.kind == "post")
     return sorted(posts, key=lambda post: post.time, reverse=True)
+
+
+def load_story_tone(db: Transaction, story: int) -> StoryTone:
+    members = items.in_stories(db, [_survivor(db, story)])
+    found = tones.get(db, (item.key for item in members))
+    return break_down((item.article, item.time, found.get(item.key)) for item in members)
 
 
 def load_item(db: Transaction, item: int | str) -> Item:

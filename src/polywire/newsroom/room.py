@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, Unpack
 
@@ -14,13 +14,17 @@ from platformdirs import user_data_path
 from polywire.errors import InputError
 from polywire.newsroom import generating, ranking, reading, retention, subscriptions, updating
 from polywire.newsroom.encoding import Encoding
-from polywire.newsroom.filtering import FilterOptions, read_filters, read_period
+from polywire.newsroom.filtering import FilterOptions, read_filters
 from polywire.newsroom.nearest import refresh_sketches
 from polywire.newsroom.readers import DEFAULT_READER, Wishes, reader_name, thumb_value, with_wishes
 from polywire.newsroom.results import Changes, Feed, Hit, Recommendation
-from polywire.records import Story
-from polywire.store import feeds, items, origins, readers, tasks
+from polywire.newsroom.toning import Toning
+from polywire.records import Story, Tone
+from polywire.sentiment.breakdown import StoryTone
+from polywire.sources.moments import When, read_period
+from polywire.store import feeds, items, origins, readers, tasks, tones
 from polywire.store.database import Database, Transaction
+from polywire.store.filters import Filters
 from polywire.store.items import Item
 from polywire.store.readers import Feedback, Reader
 from polywire.text.language import read_languages
@@ -30,6 +34,7 @@ if TYPE_CHECKING:
 
     from polywire.briefs.writing import Brief
     from polywire.newsroom.recommending import Recommending
+    from polywire.reports.analyst.report import Report
     from polywire.sources.columns import Columns
     from polywire.sources.table import Inputs
 
@@ -40,8 +45,9 @@ MAX_RESULTS = 100_000
 class Newsroom:
     """A live collection of feeds, articles and lasting stories, in one SQLite file.
 
-    The file is created on first use, by default in the user's data folder. `encoder` is remembered
-    from the next `add` or `update` on. Threads may share one Newsroom, and processes one file.
+    The file is created on first use, by default in the user's data folder. `encoder` and
+    `classifier` ("none" for no tone) are remembered from the next `add` or `update` on. Threads
+    may share one Newsroom, and processes one file.
     """
 
     def __init__(
@@ -49,10 +55,12 @@ class Newsroom:
         path: str | os.PathLike[str] | None = None,
         *,
         encoder: str | os.PathLike[str] | None = None,
+        classifier: str | os.PathLike[str] | None = None,
     ) -> None:
         file = Path(path) if path else user_data_path("polywire", appauthor=False) / "newsroom.db"
         self.database = Database(file.expanduser().resolve())
         self.encoding = Encoding(self.database, encoder)
+        self.toning = Toning(self.database, self.encoding, classifier)
 
     def __enter__(self) -> Self:
         return self
@@ -79,7 +87,7 @@ class Newsroom:
         """
         from polywire.newsroom.adding import Adding
 
-        self.encoding.remember_choice()
+        self._remember_models()
         adding = Adding(self.database, columns, allow_private, full_text)
         changes, wanted = adding.read(sources)
         if wanted:
@@ -100,7 +108,7 @@ class Newsroom:
         link: bool = True,
     ) -> Changes:
         """Poll the feeds that are due, for at most `deadline` seconds, and link what is new."""
-        self.encoding.remember_choice()
+        self._remember_models()
         changes = updating.poll_feeds(
             self.database, time.monotonic() + deadline, force=force, allow_private=allow_private
         )
@@ -110,13 +118,15 @@ class Newsroom:
         return changes
 
     def link_items(self) -> None:
-        """Give every waiting item its vector and its story. It resumes where it was interrupted."""
-        updating.catch_up(self.database, self.encoding)
+        """Give every waiting item its vector, story and tone. It resumes where it was stopped."""
+        link = partial(updating.catch_up, self.database, self.encoding)
+        link()
         generating.write_briefs(self.database)
+        self.toning.catch_up(between_rounds=link)
 
     def get_top_stories(self, limit: int = 10, **filters: Unpack[FilterOptions]) -> list[Story]:
         """By breadth of independent coverage and freshness; by default, of the last three days."""
-        chosen = read_filters(filters)
+        chosen = self.read_filters(filters)
         with self.database.reading() as db:
             ids = ranking.top_story_ids(db, chosen, _checked(limit))
             return reading.load_stories(db, ids, chosen)
@@ -148,6 +158,16 @@ class Newsroom:
         with self.database.reading() as db:
             return reading.load_reactions(db, story)
 
+    def get_story_tone(self, story: int) -> StoryTone:
+        """The tone of a story's articles and posts, by language, source, kind and day."""
+        with self.database.reading() as db:
+            return reading.load_story_tone(db, story)
+
+    def get_tones(self, keys: Iterable[int]) -> dict[int, Tone]:
+        """By key, for those of the items that have been scored."""
+        with self.database.reading() as db:
+            return tones.get(db, keys)
+
     def search(
         self, query: str, limit: int = 10, *, meaning: bool = True, **filters: Unpack[FilterOptions]
     ) -> list[Hit]:
@@ -155,7 +175,7 @@ class Newsroom:
         from polywire.newsroom.query import parse_query
         from polywire.newsroom.search import search
 
-        parsed, chosen = parse_query(query), read_filters(filters)
+        parsed, chosen = parse_query(query), self.read_filters(filters)
         with self.database.reading() as db:
             encoder = self.encoding.encoder_for(db) if meaning else None
             return search(db, parsed, encoder, chosen, _checked(limit))
@@ -214,22 +234,46 @@ class Newsroom:
 
     def get_items(self, **filters: Unpack[FilterOptions]) -> Iterator[Item]:
         """In the order of arrival, a batch at a time, so that the loop may change the newsroom."""
-        return reading.walk_items(self.database, read_filters(filters))
+        return reading.walk_items(self.database, self.read_filters(filters))
 
     def count_items(self, **filters: Unpack[FilterOptions]) -> int:
         with self.database.reading() as db:
-            return items.count(db, read_filters(filters))
+            return items.count(db, self.read_filters(filters))
 
     def count_waiting(self) -> int:
         """How many items have yet to be encoded or linked."""
         with self.database.reading() as db:
             return tasks.count_items(db)
 
+    def count_unscored(self) -> int:
+        """How many items wait for their tone."""
+        with self.database.reading() as db:
+            return tasks.count(db, "tone")
+
     def get_table(self, **filters: Unpack[FilterOptions]) -> "pl.DataFrame":
-        """Every item with its `story` and `duplicate_of`, like `find_stories`."""
+        """Every item with its `story`, `duplicate_of` and tone, like the file commands."""
         from polywire.newsroom.exporting import table
 
-        return table(self.database, read_filters(filters))
+        return table(self.database, self.read_filters(filters))
+
+    def get_report(
+        self,
+        *,
+        about: str | Iterable[str] = (),
+        since: When = "7d",
+        until: When = None,
+        title: str | None = None,
+        top: int = 10,
+        sentences: int = 2,
+        lang: str | Iterable[str] | None = None,
+    ) -> "Report":
+        """Like `make_report`, from the stored stories and tones."""
+        from polywire.newsroom.reporting import report
+        from polywire.reports.analyst.report import Layout
+        from polywire.reports.analyst.scope import Topic
+
+        layout = Layout(title, top, sentences, lang)
+        return report(self.database, self.toning, Topic(about), since, until, layout)
 
     def get_feeds(self) -> list[Feed]:
         with self.database.reading() as db:
@@ -270,7 +314,7 @@ class Newsroom:
         """Write the table, the stories report (.html) or the list of feeds (.opml)."""
         from polywire.newsroom.exporting import export
 
-        export(self.database, Path(path), read_filters(filters))
+        export(self.database, Path(path), self.read_filters(filters))
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Write a consistent copy, which opens as a newsroom, while this one stays in use."""
@@ -283,6 +327,17 @@ class Newsroom:
         from polywire.newsroom.recommending import Recommending
 
         return Recommending(self.database, self.encoding)
+
+    def read_filters(self, filters: FilterOptions) -> Filters:
+        """Filters as the store takes them, with tones checked against this newsroom's."""
+        if not filters.get("tone"):
+            return read_filters(filters)
+        with self.database.reading() as db:
+            return read_filters(filters, tones.labels(db))
+
+    def _remember_models(self) -> None:
+        self.encoding.remember_choice()
+        self.toning.remember_choice()
 
     def _record(self, item: int | str, reader: str, thumb: int | None) -> None:
         with self.database.writing() as db:

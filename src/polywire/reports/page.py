@@ -34,10 +34,10 @@ def environment() -> Environment:
     return templates
 
 
-def render_page(template: str, **values: object) -> str:
+def render_page(template: str, *sheets: str, **values: object) -> str:
     """Fill a template that extends `page.html`. Only its own style and script may run."""
     static = files("polywire.reports") / "static"
-    style = (static / "newspaper.css").read_text(encoding="utf-8")
+    style = "".join((static / name).read_text("utf-8") for name in ("newspaper.css", *sheets))
     script = (static / "filter.js").read_text(encoding="utf-8")
     policy = (
         f"default-src 'none'; style-src {_hash_source(style)}; script-src {_hash_source(script)}; "

@@ -54,12 +54,20 @@ class Axis:
 
 def shared_axis(times: Sequence[datetime]) -> Axis | None:
     """An axis with round steps over the bulk of the times, or None if they show no change."""
-    bulk = _without_strays(sorted(times))
+    bulk = without_strays(sorted(times))
     if not bulk or bulk[0] == bulk[-1]:
         return None
-    first, last = bulk[0], bulk[-1]
-    shortest = (last - first) / _MOST_BARS
-    if all(when.time() == time.min for when in bulk):
+    return axis_between(bulk[0], bulk[-1], _MOST_BARS, only_days(bulk))
+
+
+def only_days(times: Iterable[datetime]) -> bool:
+    return all(when.time() == time.min for when in times)
+
+
+def axis_between(first: datetime, last: datetime, most_bars: int, daily: bool) -> Axis:
+    """With `daily`, no bar is shorter than a day."""
+    shortest = (last - first) / most_bars
+    if daily:
         shortest = max(shortest, timedelta(days=1))
     days = shortest.days + 1
     step, unit = next(
@@ -71,7 +79,7 @@ def shared_axis(times: Sequence[datetime]) -> Axis | None:
     return Axis(start, step, (last - start) // step + 1, unit)
 
 
-def _without_strays(ordered: list[datetime]) -> list[datetime]:
+def without_strays(ordered: list[datetime]) -> list[datetime]:
     """Leave out far-off dates, such as a feed's 1970, that would squeeze the rest into one bar."""
     if not ordered:
         return []

@@ -7,6 +7,9 @@ from datetime import datetime
 from polywire.records import Article, Kind
 from polywire.store.values import to_seconds
 
+_HAS_TONE = """(SELECT label FROM tones WHERE tones.item = items.key)
+    IN (SELECT value FROM json_each(?))"""
+
 
 @dataclass(frozen=True, slots=True)
 class Filters:
@@ -18,6 +21,8 @@ class Filters:
     until: datetime | None = None
     """Not included."""
     kind: Kind | None = None
+    tones: tuple[str, ...] = ()
+    """Labels of the classifier. Only the database knows an item's, so `admits` passes them."""
 
     def __bool__(self) -> bool:
         return self != Filters()
@@ -39,6 +44,7 @@ class Filters:
             "items.time >= ?": to_seconds(self.since),
             "items.time < ?": to_seconds(self.until),
             "items.kind = ?": self.kind,
+            _HAS_TONE: _listed(self.tones),
         }
         chosen = {condition: value for condition, value in conditions.items() if value is not None}
         return " AND ".join(chosen) or "1", list(chosen.values())

@@ -81,6 +81,12 @@ def count(db: Transaction, filters: Filters) -> int:
     return int(db.execute(f"SELECT count(*) FROM items WHERE {condition}", values).fetchone()[0])
 
 
+def span(db: Transaction) -> list[datetime]:
+    """The times of the oldest and the newest item, if there are any."""
+    row = db.execute("SELECT (SELECT min(time) FROM items), (SELECT max(time) FROM items)")
+    return [from_seconds(time) for time in row.fetchone() if time is not None]
+
+
 def newest_time(db: Transaction, filters: Filters) -> datetime | None:
     """The time of the latest item that passes and has a story."""
     condition, values = filters.as_sql()

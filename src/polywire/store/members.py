@@ -28,8 +28,9 @@ def of_stories(db: Transaction, stories: Iterable[int]) -> dict[int, list[Member
     """
     found = db.execute(
         """SELECT json_group_array(json_array(
-            CAST(-1e6 * match AS INTEGER), key, story, kind, lang, source, time, duplicate_of, NULL
-        )) FROM items WHERE story IN (SELECT value FROM json_each(?))""",
+            CAST(-1e6 * match AS INTEGER), key, story, kind, lang, source, time, duplicate_of, label
+        )) FROM items LEFT JOIN tones ON item = key
+        WHERE story IN (SELECT value FROM json_each(?))""",
         (key_list(stories),),
     ).fetchone()[0]
     members = defaultdict(list)

@@ -167,7 +167,10 @@ CREATE TABLE tokens (
     created INTEGER NOT NULL
 );
 
-CREATE TABLE images (item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE, url TEXT NOT NULL);
+CREATE TABLE images (
+    item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
+    url TEXT NOT NULL
+);
 """
 
 # A brief may repeat what a removed item said, so it goes when any of its story's items does.
@@ -189,8 +192,17 @@ WHEN old.story IS NOT new.story BEGIN
 END;
 """
 
+# The probabilities are JSON, by label.
+_TONES = """
+CREATE TABLE tones (
+    item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    probabilities TEXT NOT NULL
+);
+"""
+
 MIGRATIONS = [
-    _ITEMS + _SEARCH + _READERS + _GENERATED + _SERVER,
+    _ITEMS + _SEARCH + _READERS + _GENERATED + _SERVER + _TONES,
 ]
 """Script n leads from version n to n + 1. A released script never changes: add another."""
 

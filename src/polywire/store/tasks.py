@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from polywire.store.database import Transaction
 from polywire.store.values import key_list
 
-Task: TypeAlias = Literal["full_text", "vector", "story", "reaction"]
+Task: TypeAlias = Literal["full_text", "vector", "story", "reaction", "tone"]
 
 
 def add(db: Transaction, task: Task, keys: Iterable[int]) -> None:
@@ -22,13 +22,17 @@ def finish(db: Transaction, task: Task, keys: Iterable[int]) -> None:
     db.executemany("DELETE FROM tasks WHERE item = ? AND task = ?", ((key, task) for key in keys))
 
 
+def drop(db: Transaction, task: Task) -> None:
+    db.execute("DELETE FROM tasks WHERE task = ?", (task,))
+
+
 def count(db: Transaction, task: Task) -> int:
     return int(db.execute("SELECT count(*) FROM tasks WHERE task = ?", (task,)).fetchone()[0])
 
 
 def count_items(db: Transaction) -> int:
     """How many items wait for the encoder or the linker."""
-    query = "SELECT count(DISTINCT item) FROM tasks WHERE task != 'full_text'"
+    query = "SELECT count(DISTINCT item) FROM tasks WHERE task IN ('vector', 'story', 'reaction')"
     return int(db.execute(query).fetchone()[0])
 
 
@@ -36,6 +40,13 @@ def oldest(db: Transaction, task: Task, limit: int) -> list[int]:
     """The keys of the earliest items that wait for `task`."""
     rows = db.execute(
         "SELECT item FROM tasks WHERE task = ? ORDER BY time, item LIMIT ?", (task, limit)
+    )
+    return [key for (key,) in rows]
+
+
+def newest(db: Transaction, task: Task, limit: int) -> list[int]:
+    rows = db.execute(
+        "SELECT item FROM tasks WHERE task = ? ORDER BY time DESC, item DESC LIMIT ?", (task, limit)
     )
     return [key for (key,) in rows]
 
