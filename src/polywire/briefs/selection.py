@@ -46,7 +46,7 @@ def choose(pool: Sequence[Candidate], articles: Sequence[Article], count: int) -
         best = max(scores, key=scores.__getitem__)
         chosen.append(best)
         said |= best.stems
-    return _in_reading_order(chosen)
+    return in_reading_order(chosen)
 
 
 def _worth_of_stems(pool: Sequence[Candidate], articles: Sequence[Article]) -> dict[str, float]:
@@ -82,7 +82,7 @@ def _can_follow(candidate: Candidate, chosen: Sequence[Candidate]) -> bool:
     return not retells
 
 
-def _in_reading_order(chosen: Sequence[Candidate]) -> list[Candidate]:
+def in_reading_order(chosen: Sequence[Candidate]) -> list[Candidate]:
     """Each article's sentences together and in its own order; the best article first."""
     articles = [id(candidate.article) for candidate in chosen]
     return sorted(chosen, key=lambda c: (articles.index(id(c.article)), c.position))

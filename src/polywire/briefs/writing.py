@@ -1,12 +1,12 @@
 """A brief for one article or a whole story."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from polywire.briefs.candidates import LONGEST_SENTENCE, Candidate, candidates, stems_of
 from polywire.briefs.headlines import headline_of, shortened
-from polywire.briefs.selection import choose
+from polywire.briefs.selection import choose, in_reading_order
 from polywire.errors import InputError
 from polywire.records import Article, Story
 
@@ -16,6 +16,7 @@ MOST_SENTENCES = 50
 # News puts what matters first, and a story's best matches say what the rest do.
 _SENTENCES_READ = 12
 _ARTICLES_READ = 8
+_SENTENCES_SEARCHED = 100
 _LANGUAGES_WITHOUT_SPACES = frozenset({"zh", "ja"})
 
 
@@ -70,19 +71,45 @@ def summarize_article(article: Article, sentences: int = DEFAULT_SENTENCES) -> s
 
 
 def brief_story(
-    story: Story, sentences: int = DEFAULT_SENTENCES, languages: Sequence[str] = ()
+    story: Story,
+    sentences: int = DEFAULT_SENTENCES,
+    languages: Sequence[str] = (),
+    names_subject: Callable[[str], bool] | None = None,
 ) -> Brief:
-    """A brief in the first of `languages` that the story has text in, or else in its lead's."""
+    """A brief in the first of `languages` that the story has text in, or else in its lead's.
+
+    With `names_subject`, the last sentence passes that test unless the rest or the headline does.
+    """
     most = _sentences_to_read(sentences)
     coverage = _originals_by_language(story, languages)
     lead = coverage[0][0]
     for articles in coverage:
         pool = [candidate for article in articles for candidate in candidates(article, most)]
         if chosen := choose(_unlike(headline_of(lead), pool), articles, sentences):
+            told = [headline_of(lead), *(candidate.text for candidate in chosen)]
+            if names_subject and not any(map(names_subject, told)):
+                chosen = _with_mention(chosen, articles, names_subject, sentences)
             runs = groupby(chosen, key=lambda candidate: candidate.article)
             passages = (Passage(tuple(c.text for c in run), article) for article, run in runs)
             return Brief(lead, tuple(passages))
     return Brief(lead, ())
+
+
+def _with_mention(
+    chosen: list[Candidate],
+    articles: Sequence[Article],
+    names_subject: Callable[[str], bool],
+    sentences: int,
+) -> list[Candidate]:
+    """A subject is often named far down an article, where no brief would look."""
+    mentions = [
+        candidate
+        for article in articles
+        for candidate in candidates(article, _SENTENCES_SEARCHED)
+        if candidate.whole and names_subject(candidate.text)
+    ]
+    best = min(mentions, key=lambda candidate: candidate.leans, default=None)
+    return in_reading_order([*chosen[: sentences - 1], best]) if best else chosen
 
 
 def check_length(sentences: int) -> None:

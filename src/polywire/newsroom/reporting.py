@@ -22,16 +22,13 @@ def report(
     database: Database, toning: "Toning", topic: Topic, since: When, until: When, layout: Layout
 ) -> Report:
     with database.reading() as db:
-        times = items.span(db)
+        times = items.times(db)
     if not times:
         raise InputError(f"the newsroom {database.path} is empty: add to it, or name a file")
     scope = Scope.choose(since, until, times)
-    earliest = scope.before or scope.period
-    both = (
-        Filters(since=earliest.start, until=scope.period.end)
-        if earliest and scope.period
-        else Filters()
-    )
+    both = Filters()
+    if period := scope.period:
+        both = Filters(since=(scope.before or period).start, until=period.end)
     found = [item for item in walk_items(database, both) if topic.admits(item.article)]
     with database.reading() as db:
         stored = {} if topic.names else tones.get(db, (item.key for item in found))

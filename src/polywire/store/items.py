@@ -81,10 +81,9 @@ def count(db: Transaction, filters: Filters) -> int:
     return int(db.execute(f"SELECT count(*) FROM items WHERE {condition}", values).fetchone()[0])
 
 
-def span(db: Transaction) -> list[datetime]:
-    """The times of the oldest and the newest item, if there are any."""
-    row = db.execute("SELECT (SELECT min(time) FROM items), (SELECT max(time) FROM items)")
-    return [from_seconds(time) for time in row.fetchone() if time is not None]
+def times(db: Transaction) -> list[datetime]:
+    found = db.execute("SELECT group_concat(time) FROM items INDEXED BY items_by_time").fetchone()
+    return list(map(from_seconds, key_array(found[0]).tolist()))
 
 
 def newest_time(db: Transaction, filters: Filters) -> datetime | None:

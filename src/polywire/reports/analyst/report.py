@@ -117,7 +117,7 @@ def compile_report(
     # Posts are reactions to the press's stories, unless there is nothing else.
     kind = min((mention.article.kind for mention in current), default="article")
     linked = [m for m in current if m.article.kind == kind and m.story is not None]
-    stories, cards = _briefed(tables.stories(kind), linked, layout)
+    stories, cards = _briefed(tables.stories(kind), linked, topic, layout)
     axis = _axis(scope, current)
     subject = topic.names[0].rstrip("*") if topic.names else None
     return Report(
@@ -137,15 +137,16 @@ def compile_report(
 
 
 def _briefed(
-    figures: pl.DataFrame, linked: Sequence[Mention], layout: Layout
+    figures: pl.DataFrame, linked: Sequence[Mention], topic: Topic, layout: Layout
 ) -> tuple[pl.DataFrame, list[Card]]:
     by_id = {story.id: story for story in as_stories(linked)}
     languages = read_languages(layout.lang)
+    names_subject = topic.is_in if topic.names else None
     cards: list[Card] = []
     rows = []
     with progress("Writing briefs", figures.height, "stories") as advance:
         for story in (by_id[number] for number in figures["story"]):
-            brief = brief_story(story, layout.sentences, languages)
+            brief = brief_story(story, layout.sentences, languages, names_subject)
             rows.append({"headline": brief.headline} | brief.cells)
             if len(cards) < layout.top:
                 cards.append(Card.of(story, brief))

@@ -1,6 +1,7 @@
 """What a report covers: a subject, a period, and the period before it."""
 
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
@@ -15,6 +16,10 @@ from polywire.sources.moments import When, read_moment
 from polywire.text.sentences import split_sentences
 
 _DAY, _HOUR = timedelta(days=1), timedelta(hours=1)
+_ROWS_A_STRAGGLER, _MOST_STRAGGLERS = 500, 20
+# A silence is long if the latest 2% of the rows came in less time.
+_ROWS_A_PACE = 50
+_SHORTEST_SILENCE = 3 * _HOUR
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +68,11 @@ class Scope:
         period, before, notes = Period(start, end), None, []
         if undated := len(times) - len(dated):
             notes.append(f"Left out for want of a date: {display.counted(undated, 'row')}.")
+        if until is None and (late := len(dated) - bisect_left(dated, end)):
+            rows = display.counted(late, "row")
+            notes.append(f"Left out for a date well after all the rest: {rows}.")
         if end - latest > period.length / 10:
-            notes.append(f"The input ends on {display.moment(dated[-1], True)}, before the period.")
+            notes.append(f"The input ends early, on {display.moment(dated[-1], True)}.")
         begins = f"The input begins on {display.moment(dated[0], True)}"
         if dated[0] < start:
             before = Period(read_moment(period.length, start) or start, start)
@@ -82,13 +90,19 @@ class Scope:
 
 
 def _end_of(ordered: Sequence[datetime]) -> datetime:
-    """The full hour after the newest time, or the next midnight if only days are known."""
-    tomorrow = datetime.now(UTC) + _DAY
-    newest = next((when for when in reversed(ordered) if when < tomorrow), tomorrow)
+    """The full hour after the newest time, or the next midnight if only days are known.
 
-    return newest.replace(minute=0, second=0, microsecond=0) + (
-        _DAY if only_days(ordered) else _HOUR
-    )
+    A few misdated rows must not move the period off the data, so it passes over times in the
+    future, and stragglers that come after a long silence.
+    """
+    tomorrow = datetime.now(UTC) + _DAY
+    past = ordered[: bisect_left(ordered, tomorrow)] or [tomorrow]
+    last = len(past) - 1 - min(len(past) // _ROWS_A_STRAGGLER, _MOST_STRAGGLERS)
+    silence = max(past[last] - past[last - len(past) // _ROWS_A_PACE], _SHORTEST_SILENCE)
+    while last + 1 < len(past) and past[last + 1] - past[last] <= silence:
+        last += 1
+    hour = past[last].replace(minute=0, second=0, microsecond=0)
+    return hour + (_DAY if only_days(past) else _HOUR)
 
 
 class Topic:
@@ -100,12 +114,12 @@ class Topic:
         self._subject = Subject(self.names) if self.names else None
 
     def admits(self, article: Article) -> bool:
-        return self._subject is None or self._is_in(article.content)
+        return self._subject is None or self.is_in(article.content)
 
     def evidence(self, article: Article) -> list[str]:
         """The sentences that name the subject."""
         sentences = split_sentences(article.content, article.lang) if self._subject else []
-        return list(filter(self._is_in, dict.fromkeys(sentences)))
+        return list(filter(self.is_in, dict.fromkeys(sentences)))
 
-    def _is_in(self, text: str) -> bool:
+    def is_in(self, text: str) -> bool:
         return bool(self._subject and self._subject.spans(unicodedata.normalize("NFC", text)))
