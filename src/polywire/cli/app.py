@@ -14,6 +14,7 @@ from polywire.cli import (
     read,
     recommend,
     report,
+    serve,
     stories,
     summarize,
     vectors,
@@ -36,6 +37,8 @@ for module in (stories, recommend, generate):
     evaluations.add_typer(module.evaluations)
 recipes.add_typer(recommend.recipes)
 recipes.add_typer(generate.recipes)
+app.add_typer(serve.commands)
+app.add_typer(serve.users, name="users")
 app.add_typer(evaluations, name="eval")
 app.add_typer(recipes, name="train")
 

@@ -11,7 +11,7 @@ import typer
 from polywire.cli.display import printable
 from polywire.cli.model_options import EncoderOption
 from polywire.cli.newsroom import open_newsroom
-from polywire.cli.newsroom_options import DatabaseOption, PrivateOption
+from polywire.cli.newsroom_options import ClassifierOption, DatabaseOption, PrivateOption
 from polywire.errors import InputError
 from polywire.progress import log
 
@@ -42,6 +42,7 @@ def serve(
     ] = 15,
     allow_private: PrivateOption = False,
     encoder: EncoderOption = None,
+    classifier: ClassifierOption = None,
 ) -> None:
     """Serve the reader and the API, and keep the newsroom current."""
     from polywire.web.address import Address
@@ -49,10 +50,11 @@ def serve(
     from polywire.web.serving import run
 
     address = Address.of(host, public_url)
-    with open_newsroom(db, encoder) as room:
+    with open_newsroom(db, encoder, classifier) as room:
         app = create_app(room, address, poll_minutes=poll_minutes, allow_private=allow_private)
         room.encoding.remember_choice()
-        run(app, address, port, announce)
+        room.toning.remember_choice()
+        run(app, address, port, announce, room.close)
 
 
 def announce(url: str) -> None:

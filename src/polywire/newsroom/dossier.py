@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from polywire.newsroom.digests import Digest, Spread
+from polywire.newsroom.generating import GeneratedBrief, read_briefs
+from polywire.newsroom.reading import load_story
 from polywire.records import UNKNOWN_LANGUAGE
-from polywire.store import items
+from polywire.store import generated, items
 from polywire.store.database import Transaction
 from polywire.store.items import Item
 from polywire.store.members import Member
@@ -43,6 +45,13 @@ def angles(db: Transaction, digest: Digest) -> list[Angle]:
     leads = (min(group, key=lambda at: at.duplicate_of is not None).key for group in ordered)
     pairs = zip(items.get(db, leads), ordered, strict=True)
     return [Angle(lead, Spread.of(group)) for lead, group in pairs]
+
+
+def generated_brief(db: Transaction, digest: Digest) -> GeneratedBrief | None:
+    """Checking that it is still true reads the whole story, so only one that has a brief is read."""
+    if not generated.get(db, [digest.story]):
+        return None
+    return read_briefs(db, [load_story(db, digest.story)]).get(digest.story)
 
 
 def fold_copies(group: Sequence[Member]) -> list[list[Member]]:

@@ -1,6 +1,7 @@
 """The recent stories in order of importance, ranked once for all readers."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from polywire.recommend.pool import Labels
 from polywire.records import UNKNOWN_LANGUAGE, Indices
 from polywire.store.database import Transaction
 from polywire.store.filters import Filters
+from polywire.store.values import from_seconds
 
 # One outlet's report is not yet a story that a language has missed.
 _FEWEST_SOURCES_OF_A_BLIND_SPOT = 2
@@ -27,6 +29,7 @@ class Edition:
     """How many each story has."""
     languages: Labels
     mutes: Mutes
+    newest: datetime
 
     @classmethod
     def load(cls, db: Transaction) -> "Edition | None":
@@ -45,7 +48,8 @@ class Edition:
         voices = np.where(outlets.are(("",)), -found.keys, outlets.numbers)
         sources = np.bincount(np.unique(np.stack([places, voices]), axis=1)[0])
         languages = Labels.of(found.languages.tolist())
-        return cls(ids[order], places, sources, languages, Mutes(found.keys, places, outlets))
+        mutes, newest = Mutes(found.keys, places, outlets), from_seconds(int(found.seconds.max()))
+        return cls(ids[order], places, sources, languages, mutes, newest)
 
     def top(self, muted: Flags, languages: tuple[str, ...]) -> Indices:
         """The stories with something to show in one of `languages`, or in any if none is named."""

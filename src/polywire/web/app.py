@@ -13,6 +13,7 @@ from polywire.errors import InputError, PolywireError
 from polywire.newsroom.room import Newsroom
 from polywire.web import api, pages
 from polywire.web.address import Address
+from polywire.web.api import embeddings, health
 from polywire.web.api.models import Refusal
 from polywire.web.guard import Guard
 from polywire.web.rendering import refuse
@@ -66,9 +67,9 @@ def create_app(
     )
     for router in api.ROUTERS:
         documented.include_router(router, prefix="/api/v1")
-    documented.include_router(api.embeddings.router)
+    documented.include_router(embeddings.router)
     app.include_router(documented)
-    app.include_router(api.health.router)
+    app.include_router(health.public)
     for router in pages.ROUTERS:
         app.include_router(router, include_in_schema=False)
     return app

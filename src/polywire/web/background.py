@@ -56,7 +56,8 @@ class Chore:
 class Background:
     def __init__(self, desk: Desk, poll_minutes: float, allow_private: bool) -> None:
         self.waiting = desk.room.count_waiting()
-        """How many items have yet to be encoded, linked or scored, as of a moment ago."""
+        """How many items have yet to be encoded or linked, as of a moment ago."""
+        self.unscored = desk.room.count_unscored()
         self.poll_minutes, self.allow_private = poll_minutes, allow_private
         self._desk, self._room = desk, desk.room
         self.polling = Chore("polling", self._poll)
@@ -93,7 +94,7 @@ class Background:
 
     def _link(self) -> float:
         """Other processes may leave work too, so it keeps looking."""
-        if self._room.count_waiting():
+        if self._room.count_waiting() or self._room.count_unscored():
             self._room.link_items()
             self._ranking.wake()
         return _LOOK_SECONDS
@@ -104,7 +105,7 @@ class Background:
         # A page that waits for the last item must find it ranked.
         self.waiting = waiting or self.waiting
         self._desk.refresh()
-        self.waiting = waiting
+        self.waiting, self.unscored = waiting, self._room.count_unscored()
         return max(_LOOK_SECONDS, _REST_A_SECOND_OF_RANKING * (time.monotonic() - began))
 
 

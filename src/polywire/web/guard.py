@@ -18,7 +18,6 @@ from polywire.web.site import SESSION_COOKIE, Site, Visit
 
 _PUBLIC_PATHS = frozenset({"/login", "/healthz", "/docs", "/openapi.json", "/robots.txt"})
 _UPLOAD_PATHS = frozenset({"/uploads", "/api/v1/uploads"})
-_SAFE_METHODS = frozenset({"GET", "HEAD"})
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; "
@@ -42,6 +41,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        if scope["method"] == "HEAD":  # Monitors send it. uvicorn leaves the body out.
+            scope = {**scope, "method": "GET"}
         prefix = self._site.address.prefix
         if prefix and f"{scope['path']}/".startswith(f"{prefix}/"):
             scope["path"] = scope["path"].removeprefix(prefix) or "/"
@@ -68,7 +69,7 @@ class Guard:
 
     def _check_origin(self, request: Request) -> None:
         """Browsers send one of the two headers with every write, and programs send neither."""
-        if request.method in _SAFE_METHODS:
+        if request.method == "GET":
             return
         own = f"http://{request.headers['host']}", self._site.address.origin or None, None
         if relation := request.headers.get("sec-fetch-site"):
@@ -103,7 +104,7 @@ def _is_static(request: Request) -> bool:
 
 def _ask_to_log_in(visit: Visit) -> Response:
     request = visit.request
-    if is_for_programs(request) or request.method not in _SAFE_METHODS:
+    if is_for_programs(request) or request.method != "GET":
         message = "log in, or send a valid token as the header Authorization: Bearer …"
         raise HTTPException(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": "Bearer"})
     wanted = f"{request.scope['path']}?{request.url.query}".removesuffix("?")

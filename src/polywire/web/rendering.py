@@ -92,6 +92,10 @@ async def refuse(request: Request, error: Exception) -> Response:
         body = {"error": {"code": CODES.get(status, CODES[400]), "message": message}}
         response: Response = JSONResponse(body, status)
     else:
-        response = render(request.state.visit, "error.html", status, code=status, message=message)
+        heading = HTTPStatus(status).phrase.capitalize()
+        if status == HTTPStatus.NOT_FOUND and message == HTTPStatus(status).phrase:
+            message = "there is no page at this address"
+        visit = request.state.visit
+        response = render(visit, "error.html", status, heading=heading, message=message)
     response.headers.update(refusal.headers or {})
     return response

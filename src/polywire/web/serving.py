@@ -45,8 +45,24 @@ def server_for(app: FastAPI, address: Address) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def run(app: FastAPI, address: Address, port: int, announce: Callable[[str], object]) -> None:
-    """`announce` is given the reader's address once connections are accepted."""
+def run(
+    app: FastAPI,
+    address: Address,
+    port: int,
+    announce: Callable[[str], object],
+    tidy: Callable[[], object],
+) -> None:
+    """`announce` is given the reader's address. `tidy` is the last thing that the process does."""
+
+    def leave(number: int, _frame: object) -> None:
+        """An ordinary exit would wait for the encoder's threads to finish their batch."""
+        signal.signal(number, signal.SIG_DFL)
+        tidy()
+        signal.raise_signal(number)
+
+    # uvicorn takes these over, and raises them again once it has shut down.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, leave)
     listener = listen(address, port)
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
@@ -60,7 +76,4 @@ def run(app: FastAPI, address: Address, port: int, announce: Callable[[str], obj
     sys.setswitchinterval(_SWITCH_SECONDS)
     # Everything imported so far stays, so the collector need not stop every thread to look at it.
     gc.freeze()
-    # uvicorn raises the signal again once it has shut down. Python's own handler would then wait
-    # for the encoder's threads.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     server_for(app, address).run([listener])

@@ -1,10 +1,12 @@
 """Adding feeds and files, as the reader's forms and the API both do it."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from fastapi import UploadFile
 from starlette.responses import Response
 
 from polywire.newsroom import receiving
-from polywire.newsroom.exporting import feed_list
 from polywire.newsroom.results import Changes
 from polywire.sources.columns import Columns
 from polywire.web import limits
@@ -42,7 +44,8 @@ def check_backlog(site: Site) -> None:
 
 
 def opml_response(site: Site) -> Response:
-    with site.room.database.reading() as db:
-        content = feed_list(db)
+    with TemporaryDirectory(prefix="polywire-") as folder:
+        site.room.export(path := Path(folder, "feeds.opml"))
+        content = path.read_bytes()
     headers = {"Content-Disposition": 'attachment; filename="polywire-feeds.opml"'}
     return Response(content, headers=headers, media_type="text/x-opml")

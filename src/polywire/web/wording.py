@@ -42,14 +42,18 @@ def verdict(tones: Mapping[str, int]) -> str:
     return f"Mostly {label.lower()}" if share >= _CLEAR_MAJORITY else "Mixed tone"
 
 
+def shade(label: str) -> str:
+    return label.lower() if label.lower() in _SCALE else "neutral"
+
+
 def bands(tones: Mapping[str, int]) -> list[Band]:
     """From negative to positive. Another classifier's labels take the three shades in turn."""
     found, start = [], 0.0
     scale = {label: _SCALE.index(label.lower()) for label in tones if label.lower() in _SCALE}
     for place, label in enumerate(sorted(tones, key=lambda at: (scale.get(at, len(_SCALE)), at))):
         width = 100 * tones[label] / sum(tones.values())
-        shade = _SCALE[scale.get(label, place % len(_SCALE))]
-        found.append(Band(label, shade, round(start, 1), round(width, 1)))
+        colour = _SCALE[scale.get(label, place % len(_SCALE))]
+        found.append(Band(label, colour, round(start, 1), round(width, 1)))
         start += width
     return found
 
@@ -72,5 +76,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "number": "{:,}".format,
     "opening": opening,
     "sentence": sentence,
+    "shade": shade,
     "verdict": verdict,
 }

@@ -18,7 +18,10 @@ class Health(Given):
 class Status(Given):
     items: int
     waiting: int
-    """Items that have yet to get their vector, story or tone."""
+    """Items that have yet to get their vector or story."""
+    unscored: int
+    """Items that have yet to get their tone, which comes last."""
+    has_stories: bool
     is_current: bool
     """Nothing waits, and recommendations know of every item."""
     is_failing: bool
@@ -30,9 +33,13 @@ class Status(Given):
 def get_status(visit: Anyone) -> Status:
     """Ask until `is_current` to know that what you have sent is in its stories."""
     waiting = visit.room.count_waiting()
+    with visit.view() as view:
+        has_stories = view.edition is not None
     return Status(
         items=visit.room.count_items(),
         waiting=waiting,
+        unscored=visit.room.count_unscored(),
+        has_stories=has_stories,
         is_current=not waiting and visit.site.desk.is_current(),
         is_failing=visit.site.background.is_failing,
     )

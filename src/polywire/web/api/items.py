@@ -8,9 +8,9 @@ from pydantic import Field
 
 from polywire.errors import InputError
 from polywire.newsroom import audience, receiving
-from polywire.newsroom.filtering import FilterOptions, read_filters
+from polywire.newsroom.filtering import FilterOptions
 from polywire.records import Kind
-from polywire.store import items
+from polywire.store import arrivals, items
 from polywire.web import limits
 from polywire.web.api.models import Changes, Document, Id, Item, Listing, Page, Sent, as_records
 from polywire.web.refusals import looking_up
@@ -66,8 +66,9 @@ def list_items(visit: Anyone, query: Annotated[ItemListing, Query()]) -> Page[It
     after = query.cursor or "0"
     if not (after.isascii() and after.isdecimal() and int(after) <= limits.LARGEST_NUMBER):
         raise InputError("that is not a cursor which this list gave")
+    filters = visit.room.read_filters(query.filters)
     with visit.room.database.reading() as db:
-        keys = items.keys_after(db, int(after), read_filters(query.filters), query.limit + 1)
+        keys = arrivals.after(db, int(after), filters, query.limit + 1)
         found = items.get(db, keys[: query.limit])
     cursor = str(found[-1].key) if len(keys) > query.limit else None
     return Page[Item](data=Item.of_each(visit.room, found), next_cursor=cursor)

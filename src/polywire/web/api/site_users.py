@@ -5,7 +5,7 @@ from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from polywire.newsroom import audience
 from polywire.store import readers
@@ -16,14 +16,22 @@ from polywire.web.site import Owner, runs_in
 
 router = APIRouter(tags=["A site's users"])
 
+_FIRST_YEAR = 1990
 User = Annotated[str, Path(min_length=1, max_length=limits.USER_CHARACTERS)]
 
 
 class Click(Sent):
     user: str = Field(min_length=1, max_length=limits.USER_CHARACTERS)
     item: Id
-    time: datetime | None = Field(None, ge=datetime(1970, 1, 1, tzinfo=UTC))
+    time: datetime | None = None
     """Now, if left out. UTC unless it names a zone."""
+
+    @field_validator("time")
+    @classmethod
+    def _in_range(cls, time: datetime | None) -> datetime | None:
+        if time and time.year < _FIRST_YEAR:
+            raise ValueError(f"a click cannot be from before {_FIRST_YEAR}")
+        return time.replace(tzinfo=time.tzinfo or UTC) if time else None
 
 
 class Clicks(Sent):
@@ -46,7 +54,7 @@ class History(Choice):
 def record_clicks(visit: Owner, body: Clicks) -> Recorded:
     """Note what your users have read. Sending a click twice does no harm. Owners only."""
     clicks = [audience.Click(click.user, click.item, click.time) for click in body.clicks]
-    unknown = audience.record_clicks(visit.room.database, clicks)
+    unknown = set(audience.record_clicks(visit.room.database, clicks))
     recorded = sum(click.item not in unknown for click in clicks)
     return Recorded(recorded=recorded, unknown_items=sorted(unknown))
 

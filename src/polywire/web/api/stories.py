@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from polywire.briefs.writing import MOST_SENTENCES
-from polywire.newsroom import dossier, ranking, reading
+from polywire.newsroom import dossier, ranking
 from polywire.newsroom.digests import Digest, Telling, load_digests
 from polywire.newsroom.filtering import read_filters
 from polywire.newsroom.room import MAX_RESULTS
@@ -70,10 +70,19 @@ class Story(Given):
         )
 
 
+class Generated(Given):
+    """A model's own words. Show the label wherever you show the text."""
+
+    text: str
+    label: str
+
+
 class StoryInFull(Story):
     tone_by_language: dict[str, dict[str, int]]
     related: list[int]
     """Recent stories on its subject, nearest first."""
+    generated: Generated | None
+    """Only for a top story of a newsroom that has a generator."""
 
 
 class StoryListing(Listing):
@@ -96,7 +105,7 @@ class Paging(Sent):
 @runs_in("reading")
 def list_stories(visit: Anyone, query: Annotated[StoryListing, Query()]) -> Page[Story]:
     """By breadth and freshness of coverage: of the last three days, unless `since` says more."""
-    filters = read_filters(query.filters)
+    filters = visit.room.read_filters(query.filters)
     with visit.room.database.reading() as db:
         ids, cursor = visit.site.rankings.page(
             "stories",
@@ -118,17 +127,20 @@ def get_story(visit: Anyone, id: Number, query: Annotated[Wording, Query()]) -> 
         with looking_up():
             digest = view.story(id, query.sentences)
         angles = dossier.angles(view.db, digest)
+        generated = dossier.generated_brief(view.db, digest)
         near = view.nearest(digest, ())[:_RELATED]
     tones = {angle.lead.article.lang: angle.spread.tones for angle in angles}
-    return StoryInFull.of(digest, tone_by_language=tones, related=[story for story, _ in near])
+    related = [story for story, _ in near]
+    return StoryInFull.of(digest, tone_by_language=tones, related=related, generated=generated)
 
 
 @router.get("/stories/{id}/items")
 @runs_in("reading")
 def list_story_items(visit: Anyone, id: Number, query: Annotated[Paging, Query()]) -> Page[Item]:
-    """A story's articles, copies and posts, best match first."""
-    with visit.room.database.reading() as db, looking_up():
-        keys = reading.member_keys(db, id)
+    """A story's articles and copies, best match first, and then its posts."""
+    with visit.view() as view, looking_up():
+        digest = view.story(id)
+    keys = [member.key for member in digest.articles + digest.posts]
     shown, cursor = visit.site.rankings.page("members", lambda: keys, query.cursor, query.limit)
     with visit.room.database.reading() as db:
         found = items.get(db, shown)

@@ -10,7 +10,7 @@ from polywire.newsroom import dossier
 from polywire.newsroom.desk import View
 from polywire.newsroom.digests import Digest
 from polywire.newsroom.results import Recommendation
-from polywire.store import images, items
+from polywire.store import arrivals, images, items
 from polywire.web.rendering import render
 from polywire.web.site import Anyone, Visit, runs_in
 
@@ -28,7 +28,7 @@ _HISTORY = 100 * A_PAGE
 def front_page(visit: Anyone) -> Response:
     with visit.view() as view:
         if view.edition is None:
-            arrived = items.get(view.db, items.latest_keys(view.db, A_PAGE))
+            arrived = items.get(view.db, arrivals.latest(view.db, A_PAGE))
             return render(visit, "welcome.html", arrived=arrived)
         ids = view.top_ids()
         above = view.digests(ids[:1], 3) + view.digests(ids[1:_ABOVE])
@@ -46,6 +46,7 @@ def front_page(visit: Anyone) -> Response:
             picks=picks,
             below=below,
             missed=missed,
+            is_new=not view.history_ids(1),
             total=len(ids),
             has_more=len(ids) > _FRONT,
             pictures=pictures(visit, view, above),

@@ -36,12 +36,16 @@ async def robots() -> Response:
 @runs_in("reading")
 def reference_page(visit: Anyone) -> Response:
     schema = visit.request.app.openapi()
-    groups = defaultdict(list)
+    groups, bodies = defaultdict(list), set()
     for path, methods in schema["paths"].items():
         for method, operation in methods.items():
             groups[operation["tags"][0]].append((method.upper(), path, operation))
+            for body in operation.get("requestBody", {}).get("content", {}).values():
+                bodies.add(body["schema"]["$ref"].rpartition("/")[2])
     shapes: dict[str, Any] = schema["components"]["schemas"]
-    return render(visit, "reference.html", groups=groups, shapes=shapes, with_code=_with_code)
+    return render(
+        visit, "reference.html", groups=groups, shapes=shapes, bodies=bodies, with_code=_with_code
+    )
 
 
 def _with_code(text: str) -> Markup:

@@ -11,6 +11,8 @@ from starlette.responses import Response
 from polywire.errors import InputError
 from polywire.newsroom.results import Hit
 from polywire.newsroom.room import Newsroom
+from polywire.store import tones
+from polywire.text.language import language_name
 from polywire.web.pages.news import A_PAGE
 from polywire.web.rendering import render
 from polywire.web.site import Anyone, runs_in
@@ -35,6 +37,10 @@ class SearchForm(BaseModel):
     @property
     def as_query(self) -> str:
         return urlencode(self.model_dump(exclude_defaults=True, exclude={"page"}))
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.model_dump(exclude_defaults=True, exclude={"q", "page"}))
 
     def hits(self, room: Newsroom) -> list[Hit]:
         """The same depth for every page, so that all are cut from one ranking."""
@@ -62,7 +68,8 @@ def search_page(visit: Anyone, form: Annotated[SearchForm, Query()]) -> Response
     hits = found[(form.page - 1) * A_PAGE : form.page * A_PAGE]
     with visit.view() as view:
         stories = view.digests({hit.item.story for hit in hits if hit.item.story}, 1)
-        languages = view.edition.language_counts() if view.edition else []
+        counts = view.edition.language_counts() if view.edition else []
+        labels = tones.labels(view.db)
     return render(
         visit,
         "search.html",
@@ -72,7 +79,7 @@ def search_page(visit: Anyone, form: Annotated[SearchForm, Query()]) -> Response
         hits=hits,
         stories={digest.story: digest for digest in stories},
         tones=visit.room.get_tones([hit.item.key for hit in hits]),
-        languages=[code for code, _ in languages],
-        page=form.page,
+        languages=[(code, language_name(code)) for code, _ in counts],
+        labels=[(label, label.capitalize()) for label in labels],
         has_more=len(found) > form.page * A_PAGE,
     )

@@ -40,6 +40,7 @@ def story_page(visit: Anyone, story: Number, page: PageNumber = 1, lang: str = "
             "story.html",
             digest=digest,
             angles=dossier.angles(view.db, digest),
+            generated=dossier.generated_brief(view.db, digest),
             reports=dossier.load_reports(view.db, folded[(page - 1) * A_PAGE : page * A_PAGE]),
             listed=len(articles),
             originals=len(folded),
