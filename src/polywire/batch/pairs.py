@@ -6,6 +6,7 @@ import polars as pl
 from polywire.batch.stories import Model, encoder_for
 from polywire.errors import InputError
 from polywire.progress import log
+from polywire.records import Indices
 from polywire.sources.columns import Columns
 from polywire.sources.table import Inputs, Table, add_columns, read_frame, read_table
 from polywire.stories import pairing
@@ -27,17 +28,8 @@ def score_pairs(
 def score_table_pairs(
     table: Table, frame: pl.DataFrame, model: Model, breadth: float
 ) -> pl.DataFrame:
-    places = {article.id: place for place, article in enumerate(table.articles)}
-    ids = [frame[side].fill_null("").to_list() for side in "ab"]
-    first, second = (np.array([places.get(i, -1) for i in side], dtype=np.intp) for side in ids)
+    first, second, errors = locate_pairs(table, frame)
     usable = (first >= 0) & (second >= 0)
-    unknown = [b if a in places else a for a, b in zip(*ids, strict=True)]
-    errors = [None if i in places else f"no usable article has the id {i!r}" for i in unknown]
-    if problem := next(filter(None, errors), None):
-        if not usable.any():
-            raise InputError(f"the pairs do not belong with these articles: {problem}")
-        log.warning("%d of %d pairs cannot be scored: %s", (~usable).sum(), len(usable), problem)
-
     scores = np.full(frame.height, np.nan)
     scores[usable] = pairing.score_pairs(
         table.articles, first[usable], second[usable], encoder_for(model), breadth=breadth
@@ -45,3 +37,17 @@ def score_table_pairs(
     score = pl.Series("score", scores.round(4), nan_to_null=True)
     results = [score, (score > 0.5).alias("same"), pl.Series("error", errors, pl.String)]
     return add_columns(frame, results)
+
+
+def locate_pairs(table: Table, frame: pl.DataFrame) -> tuple[Indices, Indices, list[str | None]]:
+    """The places of `a` and `b` among the table's articles, or -1, and each pair's error."""
+    places = {article.id: place for place, article in enumerate(table.articles)}
+    ids = [frame[side].fill_null("").to_list() for side in "ab"]
+    first, second = (np.array([places.get(i, -1) for i in side], dtype=np.intp) for side in ids)
+    unknown = [b if a in places else a for a, b in zip(*ids, strict=True)]
+    errors = [None if i in places else f"no usable article has the id {i!r}" for i in unknown]
+    if problems := list(filter(None, errors)):
+        if len(problems) == len(errors):
+            raise InputError(f"the pairs do not belong with these articles: {problems[0]}")
+        log.warning("%d of %d pairs cannot be used: %s", len(problems), len(errors), problems[0])
+    return first, second, errors

@@ -1,7 +1,10 @@
 """Scoring stories and pair judgements against labels."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from polywire.batch.stories import label_numbers
 from polywire.errors import InputError
@@ -26,13 +29,19 @@ def story_columns(table: Table, labels: str | None) -> tuple[str, str | None]:
 
 def score_stories(table: Table, found: Indices, truth: str) -> pl.DataFrame:
     """B-cubed over the articles that have a label."""
-    labels = as_text(table.frame[truth]).gather(table.rows).str.strip_chars()
-    labelled = (labels.fill_null("") != "").to_numpy()
-    if not labelled.any():
-        raise InputError(f"no article has a label in the column {truth!r}")
+    labelled = labelled_rows(table, truth)
     found, true = found[labelled], label_numbers(table, truth)[labelled]
     counts = {"articles": len(true), "true_stories": len(set(true)), "stories": len(set(found))}
     return pl.DataFrame([counts | _named(bcubed(found, true))])
+
+
+def labelled_rows(table: Table, column: str) -> NDArray[np.bool_]:
+    """Which of the table's articles have a value in `column`."""
+    labels = as_text(table.frame[column]).gather(table.rows).str.strip_chars()
+    labelled = (labels.fill_null("") != "").to_numpy()
+    if not labelled.any():
+        raise InputError(f"no article has a label in the column {column!r}")
+    return labelled
 
 
 def same_story(table: Table, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -58,25 +67,65 @@ def score_judgements(pairs: pl.DataFrame, by: str | None = None) -> pl.DataFrame
     return pl.DataFrame(rows, infer_schema_length=None)
 
 
+def pair_labels(pairs: pl.DataFrame) -> pl.Series:
+    """Whether each pair is one story, or null: by `label`, or else by SemEval's `overall`."""
+    if "label" not in pairs:
+        if "overall" not in pairs:
+            raise InputError("the pairs need a column 'label' (1 or 0) or 'overall' (1 to 4)")
+        overall = _overall(pairs)
+        return pl.select(pl.when(overall <= 2).then(True).when(overall >= 3).then(False))[:, 0]
+    labels = as_text(pairs["label"]).fill_null("").str.strip_chars().str.to_lowercase()
+    if strange := set(labels) - _YES - _NO - {""}:
+        raise InputError(f"a label is 1, 0 or empty, not {min(strange)!r}")
+    return pl.select(pl.when(labels != "").then(labels.is_in(_YES)))[:, 0]
+
+
+def pair_scores(said: NDArray[np.bool_], true: NDArray[np.bool_]) -> Scores:
+    """Of the same-story class."""
+    hits = int((true & said).sum())
+    return Scores(hits / max(int(said.sum()), 1), hits / max(int(true.sum()), 1))
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Precision and recall if every pair that scores at least a threshold is called one story."""
+
+    thresholds: NDArray[np.floating]
+    """Each distinct score, highest first."""
+    precision: NDArray[np.floating]
+    recall: NDArray[np.floating]
+
+    @classmethod
+    def of(cls, scores: NDArray[np.floating], true: NDArray[np.bool_]) -> "Curve":
+        lowered, place = np.unique(-scores, return_inverse=True)
+        hits, said = np.bincount(place, true).cumsum(), np.bincount(place).cumsum()
+        return cls(-lowered, hits / said, hits / max(hits[-1], 1))
+
+    @property
+    def f1(self) -> NDArray[np.floating]:
+        return 2 * self.precision * self.recall / np.maximum(self.precision + self.recall, 1e-12)
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.recall, prepend=0) @ self.precision)
+
+
 def _score_judgements(pairs: pl.DataFrame) -> dict[str, float]:
     pairs = pairs.drop_nulls("same")
-    scores: dict[str, float] = {"pairs": pairs.height}
-    if "label" in pairs:
-        labels = as_text(pairs["label"]).fill_null("").str.strip_chars().str.to_lowercase()
-        if strange := set(labels) - _YES - _NO - {""}:
-            raise InputError(f"a label is 1, 0 or empty, not {min(strange)!r}")
-        true, said = labels.is_in(_YES).to_numpy(), (pairs["same"] & (labels != "")).to_numpy()
-        hits = int((true & said).sum())
-        scores |= _named(Scores(hits / max(int(said.sum()), 1), hits / max(int(true.sum()), 1)))
+    labels = pair_labels(pairs)
+    said, true = pairs["same"].filter(labels.is_not_null()), labels.drop_nulls()
+    scores = {"pairs": pairs.height} | _named(pair_scores(said.to_numpy(), true.to_numpy()))
     if "overall" in pairs and "score" in pairs:
-        overall = as_text(pairs["overall"]).str.replace(",", ".").cast(pl.Float64, strict=False)
-        rated = np.stack([pairs["score"].to_numpy(), -overall.to_numpy()])
+        rated = np.stack([pairs["score"].to_numpy(), -_overall(pairs).to_numpy()])
         rated = rated[:, ~np.isnan(rated[1])]
         if rated.size and np.ptp(rated, axis=1).all():
             scores["pearson"] = float(np.corrcoef(rated)[0, 1])
-    if "label" not in pairs and "overall" not in pairs:
-        raise InputError("the pairs need a column 'label' (1 or 0) or 'overall' (1 to 4)")
     return scores
+
+
+def _overall(pairs: pl.DataFrame) -> pl.Series:
+    ratings = as_text(pairs["overall"]).str.strip_chars().str.replace(",", ".")
+    return ratings.cast(pl.Float64, strict=False).fill_nan(None)
 
 
 def _named(scores: Scores) -> dict[str, float]:
