@@ -1,6 +1,8 @@
 """Rebuild the built-in tone head from the train and dev parts of UMSAB, AfriSenti and NewsMTSC.
 
-python scripts/fit_tone_head.py DATA/sentiment
+python scripts/fit_tone_head.py DATA/sentiment WORK
+
+WORK keeps the token states (3 GB), so that a second run only trains.
 """
 
 import logging
@@ -15,9 +17,10 @@ from polywire.sentiment.built_in import HEAD_FILE
 from polywire.sources.labelled import read_labelled
 from polywire.sources.news_sentences import read_news_sentences
 from polywire.training.sentiment.head_examples import Example
+from polywire.training.sentiment.head_fitting import fit_head
 
 # Hausa alone has as many tweets as all of UMSAB.
-MOST_A_LANGUAGE = {"train": 3000, "validation": 400}
+MOST_A_LANGUAGE = {"train": 2400, "validation": 324}
 
 
 def tweets(folder: Path) -> Iterator[Example]:
@@ -31,13 +34,14 @@ def tweets(folder: Path) -> Iterator[Example]:
 
 
 def news(path: Path) -> Iterator[Example]:
+    """A sentence is taught about once an epoch: whole, or with a target marked."""
     for sentence in read_news_sentences(path):
         held_out = zlib.crc32(sentence.text.encode()) % 10 == 0
         if sentence.label:
-            yield Example(sentence.text, sentence.label, "news", "english", held_out)
+            yield Example(sentence.text, sentence.label, "news", "english", held_out, share=0.4)
         for target in sentence.targets:
             span = target.start, target.end
-            yield Example(sentence.text, target.label, "targets", "english", held_out, span)
+            yield Example(sentence.text, target.label, "targets", "english", held_out, span, 0.6)
 
 
 def examples(folder: Path) -> list[Example]:
@@ -51,4 +55,4 @@ def examples(folder: Path) -> list[Example]:
 if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
     logging.getLogger("polywire").setLevel(logging.INFO)
-    fit_head(examples(Path(sys.argv[1])), HEAD_FILE)
+    fit_head(examples(Path(sys.argv[1])), HEAD_FILE, Path(sys.argv[2]))

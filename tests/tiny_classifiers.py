@@ -53,6 +53,9 @@ def write_classifier(folder, labels=TONES, *, seed=0, **settings):
     tensors["classifier.bias"] = np.zeros(len(labels), np.float32)
     save_file(tensors, folder / "model.safetensors", metadata={"format": "pt"})
     config = json.loads((folder / "config.json").read_text())
-    config |= {"architectures": ["BertForSequenceClassification"], "id2label": dict(enumerate(labels))}
+    config |= {
+        "architectures": ["BertForSequenceClassification"],
+        "id2label": dict(enumerate(labels)),
+    }
     (folder / "config.json").write_text(json.dumps(config | settings))
     return folder

@@ -17,7 +17,11 @@ def mentions(names, text):
         ("US", "Tell us about the US", ["US"]),
         ("U.S.", "The U.S. and UxSx", ["U.S."]),
         ("NATO", "Nato meets", ["Nato"]),
-        ("Merkel,Angela Merkel", "Angela  Merkel, #AngelaMerkel", ["Angela  Merkel", "AngelaMerkel"]),
+        (
+            "Merkel,Angela Merkel",
+            "Angela  Merkel, #AngelaMerkel",
+            ["Angela  Merkel", "AngelaMerkel"],
+        ),
         ("Merkel*", "Merkels Erbe", ["Merkels"]),
         ("Путин", "с Путиным, у Путина, но не Распутин", ["Путиным", "Путина"]),
         ("Москва", "в Москве и Москву, а не москвич", ["Москве", "Москву"]),

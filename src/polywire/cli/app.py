@@ -14,6 +14,8 @@ from polywire.cli import (
     read,
     recommend,
     report,
+    sentiment,
+    sentiment_training,
     serve,
     stories,
     summarize,
@@ -31,12 +33,26 @@ app = typer.Typer(
 evaluations = typer.Typer(help="Score a model or a result against labels.", no_args_is_help=True)
 recipes = typer.Typer(help="Train a model (needs the train extra).", no_args_is_help=True)
 
-for module in (stories, summarize, report, read, vectors, newsroom, recommend, generate, languages, demo):
+for module in (
+    stories,
+    sentiment,
+    summarize,
+    report,
+    read,
+    vectors,
+    newsroom,
+    recommend,
+    generate,
+    languages,
+    demo,
+):
     app.add_typer(module.commands)
 for module in (stories, recommend, generate):
     evaluations.add_typer(module.evaluations)
 recipes.add_typer(recommend.recipes)
 recipes.add_typer(generate.recipes)
+recipes.add_typer(sentiment_training.recipes)
+evaluations.add_typer(sentiment_training.evaluations)
 app.add_typer(serve.commands)
 app.add_typer(serve.users, name="users")
 app.add_typer(evaluations, name="eval")

@@ -50,7 +50,13 @@ def model_scores(scores: "ModelScores", output: Path | None, *, as_json: bool) -
 
     maps = [
         _f1_map("Macro-F1", "by language", {"model": scores.macro_f1}),
-        HeatMap("Confusion", "true labels down, the model's across", list(scores.confusion), scores.confusion, decimals=0),
+        HeatMap(
+            "Confusion",
+            "true labels down, the model's across",
+            list(scores.confusion),
+            scores.confusion,
+            decimals=0,
+        ),
     ]
     summary = (
         f"{count(scores.texts, 'text')}: accuracy {scores.accuracy:.1f}, "
@@ -86,7 +92,10 @@ def _deliver(maps: Sequence["HeatMap"], summary: str, output: Path | None, recor
     for each in [] if record else maps:
         print(f"\n{each.title} ({each.caption})")
         figures = {
-            name: [f"{row[name]:.{each.decimals}f}" if name in row else "" for row in each.cells.values()]
+            name: [
+                f"{row[name]:.{each.decimals}f}" if name in row else ""
+                for row in each.cells.values()
+            ]
             for name in each.columns
         }
         print_frame(pl.DataFrame({" ": list(each.cells), **figures}), limit=None)

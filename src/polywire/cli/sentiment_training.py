@@ -1,7 +1,6 @@
 """`polywire train sentiment`, `train mlm` and `eval sentiment`."""
 
-import logging
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, cast, get_args
 
@@ -10,9 +9,8 @@ import typer
 from polywire.cli import sentiment_display as show
 from polywire.cli import training_options as training
 from polywire.cli.model_options import DeviceOption, PrecisionOption
-from polywire.cli.recommend_options import JsonOption
 from polywire.cli.sentiment import ClassifierModelOption
-from polywire.cli.table_options import FilesArgument, column_options
+from polywire.cli.table_options import FilesArgument, JsonOption, column_options
 from polywire.errors import InputError, OutputError, needs_extra
 from polywire.progress import log
 
@@ -54,6 +52,9 @@ def train_sentiment(
     output: training.FolderOption,
     base: BaseOption = _XLM_R,
     mode: ModeOption = "full",
+    frozen_layers: Annotated[
+        int, typer.Option(min=0, help="Leave this many of the lowest layers as they are: faster.")
+    ] = 0,
     label_column: LabelOption = None,
     epochs: ModeEpochsOption = None,
     max_steps: training.MaxStepsOption = None,
@@ -72,7 +73,13 @@ def train_sentiment(
     texts = read_labelled(data, columns, label_column)
     with needs_extra("train", "Training"):
         from polywire.training.sentiment.classifier import Method, train_classifier
-    method = Method(base=base, mode=mode, batch_size=batch_size, max_tokens=max_tokens)
+    method = Method(
+        base=base,
+        mode=mode,
+        frozen_layers=frozen_layers,
+        batch_size=batch_size,
+        max_tokens=max_tokens,
+    )
     settings = replace(
         method.settings(learning_rate, epochs),
         max_steps=max_steps,
@@ -171,7 +178,9 @@ def evaluate_sentiment(
             raise OutputError(f"cannot write {output}: heat maps go in an .html file")
         check_writable(output)
     if setting and (model or part):
-        raise InputError("--setting trains its own models from --base: leave out --model and --part")
+        raise InputError(
+            "--setting trains its own models from --base: leave out --model and --part"
+        )
     settings = _settings(setting or [])
     texts = read_labelled(data, columns, label_column)
     if not settings:

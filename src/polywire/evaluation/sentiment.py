@@ -121,7 +121,9 @@ def score_settings(
             test = rows("test", wanted)
             # Validation too keeps to the training languages, or zero-shot would not be.
             predicted = trainer(rows("train", own), rows("validation", own), test)
-            scores[own] = classes.f1_by_language(data.targets[test], predicted, data.languages[test])
+            scores[own] = classes.f1_by_language(
+                data.targets[test], predicted, data.languages[test]
+            )
             advance(1)
     grids: dict[Setting, Grid] = {name: {} for name in settings}
     for name, row, language, sources in cells:

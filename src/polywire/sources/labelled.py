@@ -149,7 +149,9 @@ def _from_table(
     for article, label, split in zip(table.articles, labels, splits, strict=True):
         if label:
             part = _PARTS.get(split.casefold(), "")
-            yield _Example(article.content, label, article.lang if has_languages else language, part)
+            yield _Example(
+                article.content, label, article.lang if has_languages else language, part
+            )
 
 
 def _cells(table: Table, names: Sequence[str]) -> list[str] | None:

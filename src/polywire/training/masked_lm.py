@@ -48,7 +48,9 @@ def train_masked_lm(
     with ExitStack() as training:
         objective = _Objective(model, tokenizer, max_tokens)
         if posts.count and model.config.tie_word_embeddings:
-            used = {token for ids in token_ids(tokenizer, posts.opening, max_tokens) for token in ids}
+            used = {
+                token for ids in token_ids(tokenizer, posts.opening, max_tokens) for token in ids
+            }
             vocabulary = corpus_vocabulary(model, [*used, tokenizer.mask_token_id])
             objective.vocabulary = training.enter_context(vocabulary)
         recipe = Recipe(

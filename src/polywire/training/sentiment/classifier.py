@@ -31,6 +31,8 @@ class Method:
 
     base: str
     mode: Mode = "full"
+    frozen_layers: int = 0
+    """This many of the lowest layers stay as they are, and with them the embeddings."""
     batch_size: int = 32
     max_tokens: int = 128
 
@@ -44,8 +46,14 @@ class Method:
     def learners(self, data: LabelledTexts) -> Callable[[], Learner]:
         if self.mode == "head":
             return head_learners(self.base, data, self.max_tokens)
-        lora = self.mode == "lora"
-        return partial(tuning_learner, self.base, data, lora=lora, max_tokens=self.max_tokens)
+        return partial(
+            tuning_learner,
+            self.base,
+            data,
+            lora=self.mode == "lora",
+            frozen_layers=self.frozen_layers,
+            max_tokens=self.max_tokens,
+        )
 
 
 def train_classifier(

@@ -57,7 +57,7 @@ class ToneHead(nn.Module):
         weights = (self.weigh(tokens) + unseen[..., None]).softmax(dim=1)
         pooled = (tokens.unflatten(2, (_HEADS, -1)) * weights[..., None]).sum(dim=1).flatten(1)
         subject = (tokens * marked[..., None]).sum(dim=1) / marked.sum(1, keepdim=True).clamp(min=1)
-        return torch.as_tensor(self.output(torch.cat([pooled, subject, self.first(first)], dim=1)))
+        return self.output.forward(torch.cat([pooled, subject, self.first(first)], dim=1))
 
     def _thinned(self, states: torch.Tensor) -> torch.Tensor:
         """Dropout of whole channels, since a draw for every token would take most of the time."""
@@ -66,7 +66,8 @@ class ToneHead(nn.Module):
         return states * nn.functional.dropout(torch.ones_like(states[:, :1]), _CHANNEL_DROPOUT)
 
     def _attention(self, tokens: torch.Tensor, unseen: torch.Tensor) -> torch.Tensor:
-        query, key, value = self.attend(tokens).unflatten(2, (3, _HEADS, -1)).permute(2, 0, 3, 1, 4)
+        by_head = self.attend(tokens).unflatten(2, (3, _HEADS, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = by_head.unbind()
         scores = query @ key.transpose(2, 3) / (_WIDTH / _HEADS) ** 0.5 + unseen[:, None, None]
         context = scores.softmax(dim=3) @ value
-        return torch.as_tensor(self.mix(context.transpose(1, 2).flatten(2)))
+        return self.mix.forward(context.transpose(1, 2).flatten(2))

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification
 
+from polywire.errors import InputError
 from polywire.records import Indices
 from polywire.sources.labelled import LabelledTexts
 from polywire.text.posts import with_placeholders
@@ -34,15 +35,24 @@ def load_classifier(base: str, labels: Sequence[str]) -> tuple[Any, Any]:
     )
 
 
-def tuning_learner(base: str, data: LabelledTexts, *, lora: bool, max_tokens: int) -> Learner:
+def tuning_learner(
+    base: str, data: LabelledTexts, *, lora: bool, frozen_layers: int, max_tokens: int
+) -> Learner:
     model, tokenizer = load_classifier(base, data.labels)
+    layers = model.base_model.encoder.layer
+    if frozen_layers >= len(layers):
+        raise InputError(f"{base} has {len(layers)} layers: freeze fewer, or use --mode head")
     ids = token_ids(tokenizer, [with_placeholders(text) for text in data.texts], max_tokens)
     before_export = ExitStack()
     if lora:
         before_export.callback(_add_adapters(model).merge_and_unload)
-    else:
+    elif not frozen_layers:
         used = (token for row in data.rows("train") for token in ids[row])
         before_export.enter_context(corpus_vocabulary(model, used))
+    if frozen_layers:
+        model.base_model.embeddings.requires_grad_(False)
+        layers[:frozen_layers].requires_grad_(False)
+    _skip_needless_work(model)
 
     def logits(rows: Indices) -> torch.Tensor:
         inputs = padded([ids[row] for row in rows], tokenizer.pad_token_id, device_of(model))
@@ -60,8 +70,28 @@ def tuning_learner(base: str, data: LabelledTexts, *, lora: bool, max_tokens: in
         lengths=np.array([len(text) for text in ids]),
         export=export,
         rate_factors={} if lora else _decayed_rates(model),
-        identity={"base": base, "mode": "lora" if lora else "full", "max tokens": max_tokens},
+        identity={
+            "base": base,
+            "mode": "lora" if lora else "full",
+            "frozen layers": frozen_layers,
+            "max tokens": max_tokens,
+        },
     )
+
+
+def _skip_needless_work(model: Any) -> None:
+    """Nothing here reaches the exported model."""
+    # The head reads one token of the last layer, so the others stop after its attention.
+    model.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(
+        lambda _module, inputs: tuple(states[:, :1] for states in inputs)
+    )
+    # XLM-R's first token barely varies between texts at the start, and dropout drowns that.
+    for module in model.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
+    # On a CPU, torch's fused attention takes three times as long on posts in bfloat16.
+    if not torch.cuda.is_available():
+        model.set_attn_implementation("eager")
 
 
 def _add_adapters(model: Any) -> Any:
