@@ -33,6 +33,12 @@ def is_held_out(pair):
     return hashlib.sha256(name.encode()).digest()[0] % 2 == 1
 
 
+def semeval_pairs(name, *, held_out):
+    pairs = read_frame(DATA / f"pairs/{name}/pairs.jsonl").to_dicts()
+    half = pl.DataFrame([pair for pair in pairs if is_held_out(pair) == held_out])
+    return DATA / f"pairs/{name}/articles.jsonl", half
+
+
 def quality():
     fast, exact = story_encoder(), story_encoder(fast=False)
     runs = [(name, "fast", fast) for name in ("allsides-test", "ecbplus", "ntrex-mixed")]
@@ -42,9 +48,7 @@ def quality():
         figures = f"{scores.f1:.3f} (precision {scores.precision:.3f}, recall {scores.recall:.3f})"
         print(f"{name}, {mode}: B-cubed F1 {figures}", flush=True)
     for name in ("semeval22", "semeval22-mixed"):
-        pairs = read_frame(DATA / f"pairs/{name}/pairs.jsonl").to_dicts()
-        held_out = pl.DataFrame([pair for pair in pairs if is_held_out(pair)])
-        scored = polywire.score_pairs(DATA / f"pairs/{name}/articles.jsonl", held_out)
+        scored = polywire.score_pairs(*semeval_pairs(name, held_out=True))
         print(name, "held out:", score_judgements(scored).to_dicts()[0], flush=True)
 
 

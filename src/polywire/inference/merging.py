@@ -7,8 +7,8 @@ from polywire.inference.onnx_writer import Graph
 
 # Every layer but the last merges some tokens, the early ones a larger share. At equal work this
 # kept LaBSE's vectors closer than starting later or merging in fewer layers.
-_FINAL_SHARE = 0.18
-_EAGERNESS = 0.75
+_FINAL_SHARE = 0.27
+_EAGERNESS = 0.7
 _FEWEST_TOKENS = 12
 SCHEDULE = (_FINAL_SHARE, _EAGERNESS, _FEWEST_TOKENS)
 _NEVER = 1e6

@@ -1,0 +1,76 @@
+"""The sets that the same-story score's constants are chosen on. None is a test set.
+
+    python benchmarks/stories_development.py
+"""
+
+import json
+import random
+from importlib.resources import files
+
+import polars as pl
+from harness import DATA
+from stories import semeval_pairs
+
+import polywire
+from polywire.batch.stories import link_table
+from polywire.batch.vector_cache import cached_vectors
+from polywire.evaluation.clusters import bcubed
+from polywire.evaluation.stories import score_judgements
+from polywire.sources.table import read_frame, read_table
+from polywire.stories.encoding import STORY_TOKENS
+
+
+class Remembering(polywire.Encoder):
+    """Trying another constant should not cost another encoding."""
+
+    def __init__(self, fast):
+        super().__init__(fast=fast, max_tokens=STORY_TOKENS)
+        self._plain = polywire.Encoder(fast=fast, max_tokens=STORY_TOKENS)
+
+    def encode(self, texts, *, prompt=None):
+        return cached_vectors(self._plain, list(texts), prompt=prompt)
+
+
+def allsides(stories):
+    frame = read_frame(DATA / "stories/allsides-train.jsonl")
+    return frame.filter(pl.col("story").is_in(frame["story"].unique().sort()[:stories].implode()))
+
+
+def translated_extracts(paragraphs, languages_each, paragraphs_a_page=2):
+    """Overlapping two-thirds of XQuAD's paragraphs, each in a few of its 12 languages."""
+    draw, by_language = random.Random(0), {}
+    for path in sorted((DATA / "generation/xquad").glob("xquad.*.json")):
+        pages = json.loads(path.read_bytes())["data"]
+        parts = [part for page in pages for part in page["paragraphs"][:paragraphs_a_page]]
+        by_language[path.name.split(".")[1]] = [part["context"] for part in parts]
+    rows = []
+    for story in range(paragraphs):
+        for lang in draw.sample(sorted(by_language), languages_each):
+            text = by_language[lang][story]
+            start = draw.choice([0, 1, 2]) * len(text) // 6
+            rows.append({"story": story, "lang": lang, "text": text[start:][: 2 * len(text) // 3]})
+    return pl.DataFrame(rows)
+
+
+def development_sets():
+    sample = read_frame(str(files("polywire") / "sample/news.jsonl")).rename({"event": "story"})
+    return {
+        "allsides-train, 500 stories": allsides(500),
+        "the bundled sample": sample,
+        "XQuAD extracts, 6 languages each": translated_extracts(96, 6),
+        "XQuAD extracts, a third of them": translated_extracts(96, 6).sample(fraction=0.33, seed=0),
+    }
+
+
+def main():
+    encoders = {"fast": Remembering(fast=True), "exact": Remembering(fast=False)}
+    for name, frame in development_sets().items():
+        for mode, encoder in encoders.items():
+            scores = bcubed(link_table(read_table(frame), encoder).story, frame["story"].to_list())
+            print(f"{name}, {mode}: {scores.f1:.3f} ({scores.precision:.3f}, {scores.recall:.3f})")
+    articles, pairs = semeval_pairs("semeval22", held_out=False)
+    print(score_judgements(polywire.score_pairs(articles, pairs, model=encoders["fast"])))
+
+
+if __name__ == "__main__":
+    main()
