@@ -23,6 +23,7 @@ from polywire.sources.moments import When
 from polywire.sources.table import Inputs, Table, read_table
 from polywire.stories.assembling import assemble
 from polywire.stories.linking import link_stories
+from polywire.text.language import read_languages
 
 _BUILT_IN_LABELS = ("negative", "neutral", "positive")
 
@@ -47,7 +48,7 @@ def make_report(
     `since="7d"` counts back from `until`, or else from the newest row. `lang` lists the languages
     that briefs should be in. Stories and tones that the input already has are used as they are.
     """
-    topic, layout = Topic(about), Layout(title, top, sentences, lang)
+    topic, layout = Topic(about), Layout(title, top, sentences, read_languages(lang))
     table = read_table(inputs, columns)
     scope = Scope.choose(since, until, [article.published for article in table.articles])
     kept = [
@@ -77,9 +78,8 @@ def make_report(
     if column is None:
         return report
     label = pl.col("story").replace_strict(labels, return_dtype=table.frame[column].dtype)
-    return replace(
-        report, stories=report.stories.with_columns(label), items=report.items.with_columns(label)
-    )
+    figures, items = (each.with_columns(label) for each in (report.story_figures, report.items))
+    return replace(report, story_figures=figures, items=items)
 
 
 def _mentions(stories: Sequence[Story], tones: dict[str, Tone]) -> list[Mention]:

@@ -118,7 +118,7 @@ def _print_report(made: "Report") -> None:
         if table.height:
             print()
             print_frame(table.head(_ROWS_SHOWN), [*kind, name, *figures])
-    for card, row in zip(made.cards, made.stories.iter_rows(named=True), strict=False):
+    for card, row in zip(made.cards, made.story_figures.iter_rows(named=True), strict=False):
         before = f", {row['items_before']:,} before" if scope.before else ""
         print()
         print(printable(f"{card.brief.headline} ({row['items']:,}{before})"))

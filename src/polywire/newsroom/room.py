@@ -272,7 +272,7 @@ class Newsroom:
         from polywire.reports.analyst.report import Layout
         from polywire.reports.analyst.scope import Topic
 
-        layout = Layout(title, top, sentences, lang)
+        layout = Layout(title, top, sentences, read_languages(lang))
         return report(self.database, self.toning, Topic(about), since, until, layout)
 
     def get_feeds(self) -> list[Feed]:

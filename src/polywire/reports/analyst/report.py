@@ -1,16 +1,18 @@
 """A report as tables, and as a page or a workbook."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cached_property, partial
 from pathlib import Path
 
 import polars as pl
 
-from polywire.briefs.writing import brief_story, check_length
+from polywire.briefs.writing import Brief, brief_story, check_length
 from polywire.errors import InputError, OutputError
 from polywire.progress import progress
+from polywire.records import Story
 from polywire.reports.analyst import charts
 from polywire.reports.analyst.mentions import Mention, as_stories
 from polywire.reports.analyst.scope import Scope, Topic
@@ -20,7 +22,6 @@ from polywire.reports.page import render_page
 from polywire.reports.timeline import Axis, axis_between, only_days, without_strays
 from polywire.sources.output import atomic_path, check_writable
 from polywire.sources.workbook_output import fit_cells, write_workbook
-from polywire.text.language import read_languages
 
 _MOST_BARS = 45
 # From this length on, readers think in days.
@@ -31,14 +32,13 @@ _DAILY = timedelta(days=5)
 class Layout:
     """The choices that change how a report reads, and none of its figures."""
 
-    title: str | None = None
-    top: int = 10
-    sentences: int = 2
-    lang: str | Iterable[str] | None = None
+    title: str | None
+    top: int
+    sentences: int
+    languages: tuple[str, ...]
 
     def __post_init__(self) -> None:
         check_length(self.sentences)
-        object.__setattr__(self, "lang", read_languages(self.lang))
         if self.top < 1:
             raise InputError(f"a report shows at least one story, not {self.top}")
 
@@ -52,14 +52,32 @@ class Report:
     scope: Scope
     summary: pl.DataFrame
     volume: pl.DataFrame = field(repr=False)
-    stories: pl.DataFrame = field(repr=False)
     outlets: pl.DataFrame = field(repr=False)
     languages: pl.DataFrame = field(repr=False)
     items: pl.DataFrame = field(repr=False)
     labels: tuple[str, ...] = field(repr=False)
     axis: Axis | None = field(repr=False)
-    cards: list[Card] = field(repr=False)
-    """The top stories."""
+    story_figures: pl.DataFrame = field(repr=False)
+    ranked: list[Story] = field(repr=False)
+    """The story of each row of `story_figures`."""
+    top: int = field(repr=False)
+    brief_of: Callable[[Story], Brief] = field(repr=False)
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        return [Card.of(story, self.brief_of(story)) for story in self.ranked[: self.top]]
+
+    @cached_property
+    def stories(self) -> pl.DataFrame:
+        """Every story with its brief. A page needs only a few, so they are written on demand."""
+        rows = []
+        with progress("Writing briefs", len(self.ranked), "stories") as advance:
+            for brief in map(self.brief_of, self.ranked):
+                rows.append({"headline": brief.headline} | brief.cells)
+                advance(1)
+        briefs = pl.DataFrame(rows, dict.fromkeys(("headline", "summary", "citations"), pl.String))
+        first = ("story", "headline")
+        return self.story_figures.hstack(briefs).select(*first, pl.exclude(first))
 
     def to_html(self) -> str:
         """One page that needs no other file and no network."""
@@ -117,44 +135,31 @@ def compile_report(
     # Posts are reactions to the press's stories, unless there is nothing else.
     kind = min((mention.article.kind for mention in current), default="article")
     linked = [m for m in current if m.article.kind == kind and m.story is not None]
-    stories, cards = _briefed(tables.stories(kind), linked, topic, layout)
+    by_id = {story.id: story for story in as_stories(linked)}
+    story_figures = tables.stories(kind)
     axis = _axis(scope, current)
     subject = topic.names[0].rstrip("*") if topic.names else None
     return Report(
-        layout.title or (f"Coverage of {subject}" if subject else f"Coverage in {source}"),
-        topic.names,
-        scope,
-        tables.summary(),
-        tables.volume(axis),
-        stories,
-        tables.outlets(),
-        tables.languages(),
-        tables.items,
-        labels,
-        axis,
-        cards,
+        title=layout.title or (f"Coverage of {subject}" if subject else f"Coverage in {source}"),
+        about=topic.names,
+        scope=scope,
+        summary=tables.summary(),
+        volume=tables.volume(axis),
+        outlets=tables.outlets(),
+        languages=tables.languages(),
+        items=tables.items,
+        labels=labels,
+        axis=axis,
+        story_figures=story_figures,
+        ranked=[by_id[number] for number in story_figures["story"]],
+        top=layout.top,
+        brief_of=partial(
+            brief_story,
+            sentences=layout.sentences,
+            languages=layout.languages,
+            names_subject=topic.is_in if topic.names else None,
+        ),
     )
-
-
-def _briefed(
-    figures: pl.DataFrame, linked: Sequence[Mention], topic: Topic, layout: Layout
-) -> tuple[pl.DataFrame, list[Card]]:
-    by_id = {story.id: story for story in as_stories(linked)}
-    languages = read_languages(layout.lang)
-    names_subject = topic.is_in if topic.names else None
-    cards: list[Card] = []
-    rows = []
-    with progress("Writing briefs", figures.height, "stories") as advance:
-        for story in (by_id[number] for number in figures["story"]):
-            brief = brief_story(story, layout.sentences, languages, names_subject)
-            rows.append({"headline": brief.headline} | brief.cells)
-            if len(cards) < layout.top:
-                cards.append(Card.of(story, brief))
-            advance(1)
-    briefs = pl.DataFrame(rows, dict.fromkeys(("headline", "summary", "citations"), pl.String))
-    return figures.hstack(briefs).select(
-        "story", "headline", pl.exclude("story", "headline")
-    ), cards
 
 
 def _axis(scope: Scope, current: Sequence[Mention]) -> Axis | None:
