@@ -37,8 +37,8 @@ class Blend:
         return total
 
 
-# Set by hand in quarters, and checked on the training days of MIND and EB-NeRD.
-_CONTENT = {"interest": 2.0, "category": 0.25}
+# Round values in quarters, checked on the training days of MIND and EB-NeRD.
+_CONTENT = {"interest": 2.5, "category": 0.25}
 # The log of clicks over expected clicks is a click rate that is smoothed toward the average.
 # Expected clicks weigh less, because a site also shows more of what does well.
 _BEHAVIOUR = {

@@ -1,7 +1,8 @@
 """From what a headline says to what it is about.
 
 A sentence vector spends much of its length on wording. Averaging each article with its nearest
-neighbours keeps the subject that they share, which is what a reader returns to.
+neighbours, and theirs (a few steps of personalised PageRank), keeps the subject that they share,
+which is what a reader returns to.
 """
 
 from collections import defaultdict
@@ -20,7 +21,9 @@ from polywire.text.terms import words
 
 # Round values, checked on MIND's training days. The result is flat around each of them.
 _NEIGHBOURS = 15
-_NEIGHBOURS_WEIGHT = 3
+_HOPS = 3
+_OWN_SHARE = 0.1
+_FLATTENING = 0.125
 _SHARED_WORDS_WEIGHT = 0.7
 _SAME_CATEGORY_BONUS = 0.15
 _COMMONEST_WORD = 0.02
@@ -45,10 +48,12 @@ def topic_vectors(news: News, vectors: Floats) -> Floats:
     own = vectors[readable] @ principal_axes(vectors[readable], _WIDTH)
     links = _links(news.take(readable), own, neighbours)
     links = links + links.T
-    around = (links @ own) / links.sum(axis=1)[:, None]
-    smoothed = own + _NEIGHBOURS_WEIGHT * around
+    walk = sparse.diags_array((1 - _OWN_SHARE) / links.sum(axis=1)) @ links
+    smoothed = own
+    for _ in range(_HOPS):
+        smoothed = _OWN_SHARE * own + walk @ smoothed
     topics = np.zeros((len(vectors), own.shape[1]), np.float32)
-    topics[readable] = unit(smoothed - smoothed.mean(axis=0))
+    topics[readable] = unit(_flattened(smoothed - smoothed.mean(axis=0)))
     return topics
 
 
@@ -56,6 +61,13 @@ def principal_axes(vectors: Floats, width: int) -> Floats:
     """As columns, the directions in which centred vectors vary most."""
     sample = vectors[:: len(vectors) // (32 * width) + 1]
     return np.ascontiguousarray(np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :width])
+
+
+def _flattened(vectors: Floats) -> Floats:
+    """Partly whitened, since averaging lets the few broadest subjects drown the others."""
+    variances, axes = np.linalg.eigh(vectors.T @ vectors)
+    floor = 1e-4 * variances[-1] + 1e-12
+    return np.asarray(vectors @ (axes * np.maximum(variances, floor) ** -_FLATTENING))
 
 
 def _links(news: News, vectors: Floats, neighbours: int) -> sparse.csr_array:

@@ -1,0 +1,73 @@
+"""How well each ranker orders MIND's dev impressions, in English and Chinese, and a plain log.
+
+    python benchmarks/recommend.py FOLDER [untrained] [transfer] [trained] [site]
+
+The rankers' settings were chosen on the train parts alone. `trained` writes its models into
+FOLDER, and later runs reuse them.
+"""
+
+import sys
+from pathlib import Path
+
+import polars as pl
+from harness import DATA
+
+from polywire.cli.recommend_options import print_scores
+from polywire.evaluation.recommenders import evaluate_rankers
+
+MIND, CHINESE, EBNERD = (DATA / "clicks" / name for name in ("mind", "xmind-cmn", "ebnerd"))
+TRAIN, DEV = ((MIND / part / "news.tsv", MIND / part / "behaviors.tsv") for part in ("train", "dev"))
+
+
+def in_both_languages(rankers, **options):
+    """The dev impressions that have a translation. Both languages are scored on the same ones."""
+    translations = {"zh": CHINESE / "news.tsv"}
+    behaviors = CHINESE / "behaviors.tsv"
+    return evaluate_rankers(
+        DEV[0], behaviors, rankers=rankers, translations=translations, **options
+    )
+
+
+def show(title, scores):
+    print(f"\n{title}, {scores['impressions'][0]:,} impressions")
+    print_scores(scores, as_json=False)
+
+
+def untrained(_folder):
+    show("titles only", evaluate_rankers(*DEV, rankers=["late-fusion", "text"], titles_only=True))
+    show("titles and categories", evaluate_rankers(*DEV, rankers=["text"]))
+    rankers = ["most-popular", "default"]
+    show("with earlier clicks", evaluate_rankers(*DEV, rankers=rankers, earlier=TRAIN[1]))
+
+
+def transfer(_folder):
+    show("titles only", in_both_languages(["late-fusion", "text"], titles_only=True))
+
+
+def trained(folder):
+    from polywire.training.recommenders.recipe import MODELS, train_recommenders
+
+    models = train_recommenders(*TRAIN, folder / "models", MODELS)
+    scores = in_both_languages(["late-fusion", "text", "default", *models], earlier=TRAIN[1])
+    names = pl.col("ranker").map_elements(lambda name: Path(name).name, pl.String)
+    show("trained on English", scores.with_columns(names))
+
+
+def site(_folder):
+    """EB-NeRD's clicks as a plain log. The sample has no articles: this is behaviour alone."""
+    shown = pl.read_parquet(EBNERD / "validation" / "behaviors.parquet")
+    clicks = shown.select(
+        user="user_id", item="article_ids_clicked", timestamp="impression_time"
+    ).explode("item")
+    articles = clicks.select(id=pl.col("item").unique(), title=pl.lit("Nyhed"), lang=pl.lit("da"))
+    show("a plain log", evaluate_rankers(articles, clicks, rankers=["default"]))
+
+
+def main(folder, *steps):
+    jobs = {job.__name__: job for job in (untrained, transfer, trained, site)}
+    for step in steps or jobs:
+        jobs[step](Path(folder))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
