@@ -1,6 +1,6 @@
 """Encoders as a recommender's backbone: untrained, and with 10% and 100% of the training clicks.
 
-    python benchmarks/recommend_backbones.py FOLDER [BACKBONE[:POOLING] ...]
+    python benchmarks/recommend_backbones.py FOLDER [BACKBONE[:POOLING[:PRECISION]] ...]
 
 Each backbone is a hub name or a folder. Untrained is the NaSE paper's late fusion; trained is
 LFRec-SCL on the frozen backbone, fitted on English. Models go into FOLDER, which later runs reuse.
@@ -14,13 +14,14 @@ from recommend import TRAIN, in_both_languages
 from polywire.batch.catalogues import open_encoder
 from polywire.training.recommenders.recipe import RecommenderOptions, train_recommenders
 
-BACKBONES = ("FacebookAI/xlm-roberta-base:mean", "sentence-transformers/LaBSE")
+# XLM-R narrowly fails the check that `auto` makes of int8, and float32 is several times slower.
+BACKBONES = ("FacebookAI/xlm-roberta-base:mean:int8", "sentence-transformers/LaBSE")
 SHARES = (0.1, 1.0)
 
 
 def row(folder, backbone):
-    model, _, pooling = backbone.partition(":")
-    encoder = {"encoder": model, "pooling": pooling or None}
+    model, pooling, precision, *_ = [*backbone.split(":"), "", ""]
+    encoder = {"encoder": model, "pooling": pooling or None, "precision": precision or "auto"}
     space = open_encoder(**encoder).space
     rankers = ["late-fusion"]
     for share in SHARES:

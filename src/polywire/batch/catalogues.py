@@ -22,6 +22,7 @@ class EncoderOptions(TypedDict, total=False):
     encoder: str | os.PathLike[str] | None
     """A hub name or a folder. Left out, it is a trained ranker's own, or else LaBSE."""
     pooling: str | None
+    precision: str
     device: str
 
 
@@ -35,7 +36,8 @@ def open_encoder(ranker: NamedRanker | None = None, **options: Unpack[EncoderOpt
         # A ranker that carries its tuned encoder has no use for the one that it started from.
         is_own = not model or ranker.carries_encoder
         model, pooling = (own.model, own.pooling) if is_own else (model, pooling or own.pooling)
-    encoder = story_encoder(model, fast=False, pooling=pooling, device=options.get("device", "cpu"))
+    precision, device = options.get("precision", "auto"), options.get("device", "cpu")
+    encoder = story_encoder(model, fast=False, pooling=pooling, precision=precision, device=device)
     if ranker:
         ranker.check(encoder)
     return encoder

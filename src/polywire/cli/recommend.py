@@ -7,7 +7,7 @@ import typer
 
 from polywire.cli import recommend_newsroom, recommend_training
 from polywire.cli.display import count, print_frame
-from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption
+from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption, PrecisionOption
 from polywire.cli.recommend_options import (
     BehaviorsArgument,
     EarlierOption,
@@ -47,6 +47,7 @@ def rank(
     earlier: EarlierOption = None,
     encoder: EncoderOption = None,
     pooling: PoolingOption = None,
+    precision: PrecisionOption = "auto",
     device: DeviceOption = "cpu",
     *,
     columns: "Columns",
@@ -64,6 +65,7 @@ def rank(
         columns=columns,
         encoder=encoder,
         pooling=pooling,
+        precision=precision,
         device=device,
     )
     if output is None:
@@ -94,6 +96,7 @@ def evaluate(
     live_hours: LiveHoursOption = 72,
     encoder: EncoderOption = None,
     pooling: PoolingOption = None,
+    precision: PrecisionOption = "auto",
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
     *,
@@ -115,6 +118,7 @@ def evaluate(
         columns=columns,
         encoder=encoder,
         pooling=pooling,
+        precision=precision,
         device=device,
     )
     print_scores(scores, as_json=as_json)

@@ -8,7 +8,7 @@ import typer
 
 from polywire.cli import newsroom_display as show
 from polywire.cli.display import count, deliver, printable
-from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption
+from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption, PrecisionOption
 from polywire.cli.newsroom import open_newsroom
 from polywire.cli.newsroom_options import DatabaseOption, LanguageOption
 from polywire.cli.recommend_options import LiveHoursOption, RankerOption
@@ -55,6 +55,7 @@ def recommend(
     live_hours: LiveHoursOption = 72,
     encoder: EncoderOption = None,
     pooling: PoolingOption = None,
+    precision: PrecisionOption = "auto",
     device: DeviceOption = "cpu",
     *,
     columns: "Columns",
@@ -81,11 +82,12 @@ def recommend(
             columns=columns,
             encoder=encoder,
             pooling=pooling,
+            precision=precision,
             device=device,
         )
         deliver(frame, output)
         return
-    if encoder or pooling:
+    if encoder or pooling or precision != "auto":
         raise InputError("a newsroom changes its encoder with `polywire update --encoder`")
     with open_newsroom(db) as room:
         name = reader or "me"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from polywire.cli import training_options as training
-from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption
+from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption, PrecisionOption
 from polywire.cli.recommend_options import (
     BehaviorsArgument,
     HeldOutOption,
@@ -66,6 +66,7 @@ def recommender(
     seed: training.SeedOption = 0,
     encoder: EncoderOption = None,
     pooling: PoolingOption = None,
+    precision: PrecisionOption = "auto",
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
     *,
@@ -108,6 +109,7 @@ def recommender(
         columns=columns,
         encoder=encoder,
         pooling=pooling,
+        precision=precision,
         device=device,
     )
     log.info("wrote %s", output)
@@ -121,6 +123,7 @@ def recommender(
             columns=columns,
             encoder=encoder,
             pooling=pooling,
+            precision=precision,
             device=device,
         )
         print_scores(scores, as_json=as_json)

@@ -37,17 +37,17 @@ class Blend:
         return total
 
 
-# Round values in quarters, checked on the training days of MIND and EB-NeRD.
-_CONTENT = {"interest": 2.5, "category": 0.25}
+# Rounded from a fit on MIND's training days, and moved toward what suits EB-NeRD's.
+_CONTENT = {"interest": 2.25, "category": 0.1}
 # The log of clicks over expected clicks is a click rate that is smoothed toward the average.
 # Expected clicks weigh less, because a site also shows more of what does well.
 _BEHAVIOUR = {
     "clicks_24h": 0.5,
     "expected_24h": -0.5,
-    "clicks_2h": 0.5,
+    "clicks_2h": 0.4,
     "expected_2h": -0.25,
     "freshness": 0.5,
-    "seen_before": -0.5,
+    "seen_before": -1.0,
 }
 DEFAULT_RANKER = Blend(_CONTENT | _BEHAVIOUR)
 BUILT_IN_RANKERS = {
