@@ -58,6 +58,26 @@ def test_names_and_languages_that_the_detector_lacks_are_no_slips():
     assert can_tell_slips("de", GERMAN)
 
 
+@pytest.mark.parametrize(
+    ("output", "lang", "source", "slipped"),
+    [
+        ("UNK UNK", "ru", "Правительство закрыло порт после наводнения", True),
+        ("NASA закрыло", "ru", "Правительство закрыло порт после наводнения", False),
+        ("6,8", "ru", "Правительство закрыло порт после наводнения", False),
+        ("タルベラ", "ja", "政府は洪水の後、港を九日間閉鎖した", False),
+        ("Vlada je zatvorila luku posle poplave", "sr", "Влада је затворила луку", False),
+    ],
+)
+def test_output_in_another_script_is_a_slip_however_short(output, lang, source, slipped):
+    assert (slipped_into(output, lang, source) is not None) == slipped
+
+
+def test_a_language_that_the_model_cannot_spell_is_named(scripted, caplog):
+    scripted([GERMAN], retry=False).generate("summary", [SOURCE, Example("Порт закрыт", "ru")])
+    assert "unknown tokens in Russian" in caplog.text
+    assert "German" not in caplog.text
+
+
 def test_batching_by_length_keeps_each_output_with_its_input(tiny_t5):
     generator = Generator(tiny_t5, precision="float32", max_tokens=8)
     examples = [Example(sentence("en", n, 3 + n * 7 % 40), "en") for n in (*range(8), 0)]

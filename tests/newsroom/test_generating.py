@@ -66,6 +66,13 @@ def test_a_slip_is_not_shown(room, tag_linker, tiny_t5, monkeypatch):
     assert briefs(room) == []
 
 
+def test_a_story_that_the_model_cannot_spell_has_none(room, tag_linker, tiny_t5, read):
+    room.set_generator(tiny_t5)
+    text = "В понедельник наводнение закрыло порт Талверы, и сорок судов остались на рейде."
+    room.add([FIRST, {"id": "c", "title": "Порт закрыт #port", "text": text}])
+    assert (briefs(room), read) == (["Version 1."], [EVENT])
+
+
 def test_news_arrives_when_the_model_has_gone(room, tag_linker, tiny_t5, read, tmp_path, caplog):
     room.set_generator(shutil.copytree(tiny_t5, tmp_path / "model"))
     room.add([FIRST])

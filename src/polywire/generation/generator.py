@@ -9,9 +9,10 @@ from polywire.errors import InputError
 from polywire.generation.engine import Engine, converted_model
 from polywire.generation.prompts import Prompts, check_template
 from polywire.generation.slips import slipped_into
+from polywire.generation.spelling import spelling_fault
 from polywire.generation.tasks import OUTPUT_TOKENS, Example, Task, check_task
 from polywire.generation.tokens import Tokens
-from polywire.progress import progress
+from polywire.progress import log, progress
 
 MAX_BEAM = 32
 MAX_TOKENS = 4096
@@ -70,6 +71,8 @@ class Generator:
         """One output for each example, in order. Equal examples are written once."""
         self.template(task)
         distinct = list(dict.fromkeys(examples))
+        if fault := spelling_fault(self.tokens, self.model, distinct):
+            log.warning("%s: it cannot write these well", fault)
         written: dict[Example, Generated] = {}
         with progress("Generating", len(distinct)) as advance:
             for start in range(0, len(distinct), _EXAMPLES_A_ROUND):

@@ -75,7 +75,6 @@ def write_briefs(database: Database) -> None:
         stored = generated.get(db, wanted)
     try:
         from polywire.generation.engine import converted_model
-        from polywire.generation.generator import Generator
 
         # The name changes when the model's folder is trained again.
         fingerprint = converted_model(name, "auto", "cpu").name
@@ -83,17 +82,28 @@ def write_briefs(database: Database) -> None:
         stale = [story for story in wanted if stored.get(story, ())[:2] != stamps[story]]
         if not stale:
             return
-        outputs = Generator(name).generate("summary", [wanted[story] for story in stale])
+        texts = _summaries(name, [wanted[story] for story in stale])
     except PolywireError as error:
         log.warning("no briefs were generated: %s", error)
         return
     with database.writing() as db:
         # Another writer may have removed an item or changed the model meanwhile.
         now = _top_examples(db) if settings.get(db, _SETTING) == name else {}
-        for story, output in zip(stale, outputs, strict=True):
+        for story, text in zip(stale, texts, strict=True):
             if now.get(story) == wanted[story]:
-                text = "" if output.slipped_into else output.text
                 generated.save(db, story, generated.Stored(*stamps[story], text))
+
+
+def _summaries(model: str, examples: Sequence[Example]) -> list[str]:
+    """Empty where the model cannot spell the text, or wrote in another language."""
+    from polywire.generation.generator import Generator
+    from polywire.generation.spelling import MAX_UNKNOWN_SHARE, unknown_share
+
+    generator = Generator(model)
+    spelled = [e for e in examples if unknown_share(generator.tokens, [e]) <= MAX_UNKNOWN_SHARE]
+    outputs = zip(spelled, generator.generate("summary", spelled), strict=True)
+    texts = {example: output.text for example, output in outputs if not output.slipped_into}
+    return [texts.get(example, "") for example in examples]
 
 
 def _top_examples(db: Transaction) -> dict[int, Example]:

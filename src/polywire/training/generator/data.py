@@ -1,20 +1,16 @@
-"""The recipe's examples by language, the part held out, and the check of the vocabulary."""
+"""The recipe's examples by language, and the part that is held out."""
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from polywire.errors import ModelError
 from polywire.generation.tasks import Example
-from polywire.generation.tokens import Tokens
 from polywire.progress import log
 from polywire.records import UNKNOWN_LANGUAGE
 from polywire.text.language import language_name
 
 ByLanguage: TypeAlias = Mapping[str, Sequence[Example]]
 
-MAX_UNKNOWN_SHARE = 0.01
-_SAMPLED_TEXTS, _SAMPLED_TOKENS = 500, 256
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.05, 100
 # A detector mislabels about one text in a hundred, and such strays are not a requested language.
 _STRAY_SHARE, _MOST_STRAYS = 0.01, 20
@@ -41,24 +37,3 @@ def hold_out(groups: ByLanguage) -> tuple[ByLanguage, list[Example]]:
         kept[lang] = [example for example in examples if example.text not in apart]
         held += [example for example in examples if example.text in apart][:_MOST_HELD_OUT]
     return kept, held
-
-
-def check_vocabulary(tokens: Tokens, base: str, *sets: ByLanguage) -> None:
-    """Refuse a base that cannot spell one of the languages."""
-    shares: dict[str, float] = {}
-    for groups in sets:
-        for lang, examples in groups.items():
-            sample = examples[:: -(-len(examples) // _SAMPLED_TEXTS)]
-            texts = (text for example in sample for text in (example.text, example.reference))
-            ids = [token for text in texts for token in tokens.text(text, _SAMPLED_TOKENS)]
-            shares[lang] = max(shares.get(lang, 0), ids.count(tokens.unknown) / max(1, len(ids)))
-    unspelled = [
-        f"{language_name(lang)} ({share:.1%})"
-        for lang, share in shares.items()
-        if share > MAX_UNKNOWN_SHARE
-    ]
-    if unspelled:
-        raise ModelError(
-            f"the tokenizer of {base} gives over {MAX_UNKNOWN_SHARE:.0%} unknown tokens in "
-            f"{', '.join(unspelled)}: choose a multilingual base such as google/mt5-small"
-        )

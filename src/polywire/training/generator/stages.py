@@ -1,6 +1,6 @@
 """Running the stages of a plan into one model folder, resumably."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -8,9 +8,12 @@ from typing import Any
 
 import torch
 
+from polywire.errors import ModelError
+from polywire.generation.spelling import spelling_fault
+from polywire.generation.tasks import Example
 from polywire.progress import log
 from polywire.training.folder import ModelFolder
-from polywire.training.generator.data import ByLanguage, check_vocabulary
+from polywire.training.generator.data import ByLanguage
 from polywire.training.generator.denoising import denoising_recipe
 from polywire.training.generator.english import english_recipe
 from polywire.training.generator.meta import meta_recipe
@@ -26,7 +29,8 @@ _HEADINGS = {"denoise": "Denoising", "english": "English", "meta": "Centroid lan
 
 def run_stages(plan: Plan, data: Mapping[Stage, ByLanguage], output: str | Path) -> None:
     student = Student(plan.base, plan.task, plan.max_input_tokens)
-    check_vocabulary(student.tokens, plan.base, *data.values())
+    if fault := spelling_fault(student.tokens, plan.base, _examples(data)):
+        raise ModelError(f"{fault}: choose a multilingual base such as google/mt5-small")
     identity = {**asdict(plan), "base": _fingerprint(student), "data": _digest(data)}
     del identity["learned"]  # a private path, whose effect is in the data
     folder = ModelFolder(output, identity)
@@ -61,9 +65,12 @@ def _fingerprint(student: Student) -> str:
     return digest(w.detach().flatten()[:256].numpy().tobytes() for w in student.model.parameters())
 
 
+def _examples(data: Mapping[Stage, ByLanguage]) -> Iterator[Example]:
+    return (e for groups in data.values() for group in groups.values() for e in group)
+
+
 def _digest(data: Mapping[Stage, ByLanguage]) -> str:
-    examples = (e for groups in data.values() for group in groups.values() for e in group)
-    return digest(part for e in examples for part in (e.lang, e.text, e.answer, e.reference))
+    return digest(part for e in _examples(data) for part in (e.lang, e.text, e.answer, e.reference))
 
 
 def _counts(examples: ByLanguage) -> str:
@@ -78,12 +85,14 @@ def _card(
 ) -> ModelCard:
     name = folder.resolve().name
     options = ["method", "inner_rate", "inner_steps", "shots"] if "meta" in data else []
+    summary = f"A {plan.task} generator after these stages of Meta-XNLG: {', '.join(data)}."
     usage = f"polywire generate {plan.task} FILE --model {name}"
     if set(data) == {"denoise"}:
-        usage = f"polywire train generator TASK FILE --base {name} --stages english,meta -o FOLDER"
+        summary = "A base for generators, after Meta-XNLG's denoising with language tags."
+        usage = f"polywire train generator FILE --base {name} --stages english,meta -o FOLDER"
     return ModelCard(
         title=name,
-        summary=f"A {plan.task} generator after these stages of Meta-XNLG: {', '.join(data)}.",
+        summary=summary,
         base_model=plan.base,
         usage=usage,
         data={_HEADINGS[stage]: _counts(examples) for stage, examples in data.items()},
