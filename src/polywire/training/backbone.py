@@ -1,5 +1,6 @@
 """An `Encoder` in torch, so that it can be tuned, and its export as a folder for `--model`."""
 
+import copy
 import json
 import shutil
 import tempfile
@@ -9,6 +10,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import save_file
+from tokenizers import Tokenizer
 from torch import nn
 from transformers import AutoModel
 
@@ -40,10 +42,15 @@ class Backbone(nn.Module):
         if not (set(pooling.modes) <= {"cls", "mean", "max"} and pooling.include_prompt):
             raise ModelError(f"{encoder.model} pools in a way that cannot be tuned")
         self.encoder = encoder
+        self._engine = copy.copy(encoder.engine)
         self._source = fetch(encoder.model)
         with tempfile.TemporaryDirectory() as scratch:
             folder = modernised(self._source, Path(scratch) / "model")
-            self.transformer: Any = AutoModel.from_pretrained(folder, dtype=torch.float32)
+            # On a CPU in bfloat16, the fused attention makes a step a third slower.
+            attention = "sdpa" if torch.cuda.is_available() else "eager"
+            self.transformer: Any = AutoModel.from_pretrained(
+                folder, dtype=torch.float32, attn_implementation=attention
+            )
         self.dense = nn.ModuleList(self._dense(name) for name, _ in pooling.steps)
         if tuned_layers is not None:
             self.transformer.requires_grad_(False)
@@ -52,11 +59,7 @@ class Backbone(nn.Module):
 
     def forward(self, texts: Sequence[str]) -> torch.Tensor:
         """One unit row a text."""
-        engine = self.encoder.engine
-        prompted = [engine.manifest["default_prompt"] + text for text in texts]
-        ids = [
-            torch.tensor(text.ids) for text in engine.tokenise(prompted, self.encoder.max_tokens)
-        ]
+        ids = [torch.tensor(text) for text in self.token_ids(texts)]
         order = torch.tensor([len(text) for text in ids]).argsort(stable=True)
         groups = torch.split(order, _TEXTS_AT_ONCE)
         vectors = torch.cat([self._pooled([ids[row] for row in rows.tolist()]) for rows in groups])
@@ -67,10 +70,23 @@ class Backbone(nn.Module):
             vectors[order.argsort(), : self.encoder.pooling.width].float()
         )
 
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        prompted = [self.encoder.prefix(None) + text for text in texts]
+        return [list(text.ids) for text in self._engine.tokenise(prompted, self.encoder.max_tokens)]
+
+    def extend_vocabulary(self, tokenizer: Tokenizer, rows: torch.Tensor) -> None:
+        """Go over to a tokenizer that has more tokens at its end. `rows` are their embeddings."""
+        table = self.transformer.get_input_embeddings()
+        # Some tables have spare rows after the last token.
+        known = table.weight.detach()[: tokenizer.get_vocab_size() - len(rows)]
+        table.weight = nn.Parameter(torch.cat([known, rows]), table.weight.requires_grad)
+        table.num_embeddings = self.transformer.config.vocab_size = len(table.weight)
+        self._engine.tokenizer = tokenizer
+
     def export(self, folder: Path) -> None:
         """Write the layout of sentence-transformers."""
         self.transformer.save_pretrained(folder)
-        shutil.copyfile(self.encoder.engine.folder / "tokenizer.json", folder / "tokenizer.json")
+        self._engine.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
         for name in _KEPT_FILES:
             if (self._source / name).exists():
                 shutil.copyfile(self._source / name, folder / name)
