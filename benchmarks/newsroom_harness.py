@@ -36,7 +36,7 @@ class Prepared:
         return self.encoder.encode(texts)
 
     def open(self, path: Path) -> Newsroom:
-        room = Newsroom(path)
+        room = Newsroom(path, classifier="none")
         room.encoding.encoder = lambda: self
         return room
 

@@ -32,7 +32,7 @@ def main():
                 )
                 server.pages[path] = Page(rss(*entries), headers=headers)
             database = Path(folder) / f"{way}.db"
-            with Newsroom(database, encoder=model) as room:
+            with Newsroom(database, encoder=model, classifier="none") as room:
                 host, port = server.server_address
                 room.add(*(f"http://{host}:{port}{path}" for path in paths), allow_private=True)
             jobs[way] = lambda database=database: update(database)

@@ -12,7 +12,7 @@ def encoder(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setattr(vector_cache, "cache_folder", lambda: tmp_path)
     watched = Encoder(tiny_model)
     watched.seen, encode = [], watched.encode
-    watched.encode = lambda texts: watched.seen.extend(texts) or encode(texts)
+    watched.encode = lambda texts, prompt: watched.seen.extend(texts) or encode(texts)
     return watched
 
 

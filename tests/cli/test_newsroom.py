@@ -3,6 +3,7 @@ from functools import partial
 
 import pytest
 
+from tests.tiny_classifiers import tiny_tone as tiny_tone
 from tests.web import Page, rss
 from tests.web import web as web
 
@@ -10,7 +11,7 @@ QUAKE = {"guid": "q", "link": "/quake", "title": "Earthquake strikes Talvera"}
 
 
 @pytest.fixture
-def run(cli, tmp_path, monkeypatch):
+def run(cli, tmp_path, monkeypatch, tiny_tone):
     monkeypatch.setenv("POLYWIRE_DB", str(tmp_path / "news.db"))
     monkeypatch.chdir(tmp_path)
     return cli

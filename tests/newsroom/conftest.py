@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from polywire import Newsroom
-from tests.tiny_classifiers import write_tone_head
+from tests.tiny_classifiers import tiny_tone as tiny_tone
 from tests.web import web as web
 
 
 @pytest.fixture
-def room(tmp_path, tiny_model):
+def room(tmp_path, tiny_model, tiny_tone):
     with Newsroom(tmp_path / "news.db", encoder=tiny_model) as opened:
         yield opened
 
@@ -33,9 +33,3 @@ def tag_linker(monkeypatch):
 
     monkeypatch.setattr("polywire.newsroom.linking.link_stories", link)
     return calls
-
-
-@pytest.fixture(autouse=True)
-def _tiny_tone(tmp_path_factory, tiny_model, monkeypatch):
-    head = write_tone_head(tmp_path_factory.mktemp("head") / "head.onnx", tiny_model)
-    monkeypatch.setattr("polywire.sentiment.built_in.HEAD_FILE", head)

@@ -11,7 +11,8 @@ from polywire.reports.analyst import charts
 from polywire.reports.analyst.scope import Scope
 from polywire.sources.output import write_table
 from tests.browser import chromium, page  # noqa: F401
-from tests.tiny_classifiers import write_classifier, write_tone_head
+from tests.tiny_classifiers import tiny_tone as tiny_tone
+from tests.tiny_classifiers import write_classifier
 
 RECALL = "Acme recalled forty thousand kettles on Monday after three of them caught fire."
 PLANT = "The city council approved a new factory beside the harbour on Friday."
@@ -39,10 +40,8 @@ WEEK = {"about": "Acme,アクメ", "since": "7d"}
 
 
 @pytest.fixture(autouse=True)
-def scored(tmp_path, tiny_model, monkeypatch):
+def scored(tmp_path, tiny_tone, monkeypatch):
     """A tiny built-in tone and an empty cache. Lists the ids that the model reads."""
-    head = write_tone_head(tmp_path / "head.onnx", tiny_model)
-    monkeypatch.setattr("polywire.sentiment.built_in.HEAD_FILE", head)
     monkeypatch.setattr("polywire.batch.vector_cache.cache_folder", lambda: tmp_path)
     ids, score = [], ToneModel.score
 

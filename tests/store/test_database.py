@@ -82,7 +82,7 @@ def test_readers_see_the_last_commit_during_a_write(tmp_path):
 
 def test_writers_that_start_together_store_and_link_everything_once(tmp_path, tiny_model):
     def work(name):
-        with Newsroom(tmp_path / "news.db", encoder=tiny_model) as room:
+        with Newsroom(tmp_path / "news.db", encoder=tiny_model, classifier="none") as room:
             return room.add(rows(40), rows(10, name)).added
 
     with ThreadPoolExecutor(4) as pool:
@@ -134,7 +134,7 @@ def dying(*arguments):
     result = real(*arguments)
     return result if next(calls, None) is not None else os.kill(os.getpid(), 9)
 {victim} = dying
-polywire.Newsroom("news.db", encoder={str(tiny_model)!r}).add("in.txt")
+polywire.Newsroom("news.db", encoder={str(tiny_model)!r}, classifier="none").add("in.txt")
 """
     run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path)
     assert run.returncode == -signal.SIGKILL

@@ -120,8 +120,8 @@ def _score(
         rows = [list(tone.probabilities.values()) if tone else unscored for tone in tones]
         return np.array(rows, np.float32)
 
-    texts = [repr((topic.names, a.lang, a.title, a.text)) for a in articles]
-    rows = cached_rows(f"tone-{model.fingerprint}", texts, len(model.labels), score)
+    texts = [repr((model.fingerprint, topic.names, a.lang, a.title, a.text)) for a in articles]
+    rows = cached_rows("tones", texts, len(model.labels), score)
     return [_tone(model.labels, row) for row in rows]
 
 
@@ -129,4 +129,4 @@ def _tone(labels: Sequence[str], probabilities: Floats) -> Tone | None:
     if np.isnan(probabilities).any():
         return None
     named = dict(zip(labels, probabilities.astype(float).round(6).tolist(), strict=True))
-    return Tone(labels[probabilities.argmax()], named)
+    return Tone(labels[int(probabilities.argmax())], named)

@@ -23,11 +23,11 @@ if TYPE_CHECKING:
 
 _BRIEF_SCHEMA = pl.Schema(
     {
-        "articles": pl.Int64,
-        "headline": pl.String,
-        "lang": pl.String,
-        "summary": pl.String,
-        "citations": pl.String,
+        "articles": pl.Int64(),
+        "headline": pl.String(),
+        "lang": pl.String(),
+        "summary": pl.String(),
+        "citations": pl.String(),
         "cited_ids": pl.List(pl.String),
     }
 )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from math import ceil, floor, log10
+from math import ceil
 from typing import Any
 
 from polywire.reports.analyst.tables import count_column
@@ -28,7 +28,7 @@ class Segment:
 
 def ceiling(peak: int) -> int:
     """The top of a scale: a round number, half of which is whole."""
-    power = 10 ** floor(log10(max(peak, 1)))
+    power: int = 10 ** (len(str(peak)) - 1)
     tops = (power * tenths // 10 for tenths in (10, 12, 16, 20, 30, 40, 50, 60, 80, 100))
     return next(top for top in tops if top >= max(peak, 1) and top % 2 == 0)
 
