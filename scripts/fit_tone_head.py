@@ -21,6 +21,7 @@ from polywire.training.sentiment.head_fitting import fit_head
 
 # Hausa alone has as many tweets as all of UMSAB.
 MOST_A_LANGUAGE = {"train": 2400, "validation": 324}
+EVENT_REPEATS = 3
 
 
 def tweets(folder: Path) -> Iterator[Example]:
@@ -44,11 +45,21 @@ def news(path: Path) -> Iterator[Example]:
             yield Example(sentence.text, target.label, "targets", "english", held_out, span, 0.6)
 
 
+def events() -> Iterator[Example]:
+    """Model-written and model-labelled. NewsMTSC judges people, and says nothing of a flood."""
+    data = read_labelled([Path(__file__).with_name("tone_of_events.tsv")])
+    for row, (text, target) in enumerate(zip(data.texts, data.targets, strict=True)):
+        held_out = row % 6 == 0
+        example = Example(text, data.labels[target], "events", "many", held_out)
+        yield from [example] * (1 if held_out else EVENT_REPEATS)
+
+
 def examples(folder: Path) -> list[Example]:
     return [
         *tweets(folder / "umsab"),
         *tweets(folder / "afrisenti"),
         *news(folder / "newsmtsc" / "train.jsonl"),
+        *events(),
     ]
 
 

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import onnx
 import onnx.parser
+import pytest
 from safetensors.numpy import load_file, save_file
 
 from polywire.inference.checkpoint import Checkpoint
@@ -41,6 +42,15 @@ def write_tone_head(path, encoder):
     return path
 
 
+@pytest.fixture(scope="module")
+def tiny_tone(tmp_path_factory, tiny_model):
+    """The stand-in takes the place of the built-in head."""
+    head = write_tone_head(tmp_path_factory.mktemp("head") / "head.onnx", tiny_model)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("polywire.sentiment.built_in.HEAD_FILE", head)
+        yield
+
+
 def write_classifier(folder, labels=TONES, *, seed=0, **settings):
     """A BertForSequenceClassification whose label varies with the text."""
     write_bert(folder, seed=seed, pooling=None)
@@ -59,3 +69,17 @@ def write_classifier(folder, labels=TONES, *, seed=0, **settings):
     }
     (folder / "config.json").write_text(json.dumps(config | settings))
     return folder
+
+
+def toy_rows(language="en", count=90):
+    """Texts whose label follows from one word."""
+    cues = {"negative": "closed", "neutral": "Monday", "positive": "lucky"}
+    fillers = "The harbour authority cargo ship crane bank rates inflation markets".split()
+    random = np.random.default_rng(list(language.encode()))
+    rows = []
+    for number in range(count):
+        label = TONES[number % 3]
+        words = random.permutation([*random.choice(fillers, 2 + number % 2), *[cues[label]] * 2])
+        split = ("train", "train", "train", "dev", "test")[number % 5]
+        rows.append({"text": " ".join(words), "label": label, "lang": language, "split": split})
+    return rows

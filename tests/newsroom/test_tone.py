@@ -91,9 +91,9 @@ def test_tone_can_be_turned_off_and_on(filled):
 
 def test_a_classifier_that_cannot_load_changes_nothing(filled, tiny_model):
     before = filled.get_table()
-    with Newsroom(filled.database.path, classifier=tiny_model) as room:
-        with pytest.raises(ModelError, match="not a sequence classifier"):
-            room.update()
+    refusal = pytest.raises(ModelError, match="not a sequence classifier")
+    with Newsroom(filled.database.path, classifier=tiny_model) as room, refusal:
+        room.update()
     filled.update()
     assert filled.get_table().equals(before)
 

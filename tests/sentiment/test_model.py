@@ -9,12 +9,14 @@ from polywire.sentiment import built_in
 from tests.tiny_classifiers import write_classifier, write_tone_head
 from tests.tiny_models import write_bert
 
+pytestmark = pytest.mark.usefixtures("tiny_tone")
+
 PIER = "The harbour authority closed the northern pier."
 BANK = "Central bank holds rates as inflation cools."
 
 
 @pytest.fixture(scope="module", params=["built-in", "classifier"])
-def model(request, tmp_path_factory):
+def model(request, tmp_path_factory, tiny_tone):
     if request.param == "built-in":
         return ToneModel()
     return ToneModel(write_classifier(tmp_path_factory.mktemp("classifier")))

@@ -1,7 +1,7 @@
 """Tone in the terminal: a story's tallies, and a classifier's scores."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean

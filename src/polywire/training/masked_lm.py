@@ -1,6 +1,7 @@
 """`polywire train mlm`: XLM-T's continued training of a masked language model."""
 
 import json
+import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -25,6 +26,7 @@ from polywire.training.vocabulary import CorpusEmbedding, corpus_vocabulary
 _CHOSEN = 0.15
 _MASKED, _REPLACED = 0.8, 0.1
 _MOST_STEPS_A_VALIDATION = 500
+_SAMPLED_ROWS = 4096
 
 
 def train_masked_lm(
@@ -102,7 +104,13 @@ class _Objective:
         if vocabulary is None:
             return nn.functional.cross_entropy(decoder(states).float(), targets)
         logits = nn.functional.linear(states, vocabulary.rows, decoder.bias[vocabulary.ids])
-        return nn.functional.cross_entropy(logits.float(), vocabulary.slots[targets])
+        # Unopposed, the corpus's scores drift below the other rows'. A sample stands in for those.
+        unused = torch.nonzero(vocabulary.slots < 0)[:, 0]
+        drawn = unused[torch.randperm(len(unused), device=unused.device)[:_SAMPLED_ROWS]]
+        others = nn.functional.linear(states, decoder.weight[drawn], decoder.bias[drawn])
+        others = others.float() + math.log(max(1, len(unused) / _SAMPLED_ROWS))
+        logits = torch.cat([logits.float(), others], dim=1)
+        return nn.functional.cross_entropy(logits, vocabulary.slots[targets])
 
     def held_out_loss(self, texts: Sequence[str], batch_size: int) -> float:
         """Over the whole vocabulary, so it is the loss of the model that is exported."""

@@ -32,6 +32,9 @@ def load_pretrained(base: str, task: Any, **config: object) -> tuple[Any, Any]:
             tokenizer: Any = AutoTokenizer.from_pretrained(folder)
     except (ModelError, OSError) as error:
         raise ModelError(f"cannot use the model {base}: {error}") from error
+    # On a CPU, torch's fused attention takes three times as long on short texts in bfloat16.
+    if not torch.cuda.is_available():
+        model.set_attn_implementation("eager")
     if tokenizer.model_max_length > (positions := model.config.max_position_embeddings):
         tokenizer.model_max_length = positions - _RESERVED_POSITIONS
     return model, tokenizer

@@ -44,7 +44,7 @@ def export_head(
     layers = [torch.zeros(2, 5, width) for _ in spreads]
     by_token = {name: {0: "texts", 1: "tokens"} for name in ("marks", *description.states)}
     written = io.BytesIO()
-    # The exporter that replaces this one needs another package, and writes source paths in the file.
+    # The exporter that replaces this one needs another package, onnxscript.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         torch.onnx.export(
             _Calibrated(head, spreads, temperature).eval(),

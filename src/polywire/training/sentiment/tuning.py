@@ -52,7 +52,7 @@ def tuning_learner(
     if frozen_layers:
         model.base_model.embeddings.requires_grad_(False)
         layers[:frozen_layers].requires_grad_(False)
-    _skip_needless_work(model)
+    _hasten(model)
 
     def logits(rows: Indices) -> torch.Tensor:
         inputs = padded([ids[row] for row in rows], tokenizer.pad_token_id, device_of(model))
@@ -79,7 +79,7 @@ def tuning_learner(
     )
 
 
-def _skip_needless_work(model: Any) -> None:
+def _hasten(model: Any) -> None:
     """Nothing here reaches the exported model."""
     # The head reads one token of the last layer, so the others stop after its attention.
     model.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(
@@ -89,9 +89,6 @@ def _skip_needless_work(model: Any) -> None:
     for module in model.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0
-    # On a CPU, torch's fused attention takes three times as long on posts in bfloat16.
-    if not torch.cuda.is_available():
-        model.set_attn_implementation("eager")
 
 
 def _add_adapters(model: Any) -> Any:
