@@ -77,7 +77,7 @@ def test_a_sheet_is_blind_and_is_never_overwritten(sheet):
 
 def test_filled_sheets_are_averaged_by_system(sheet, cli):
     first = filled(sheet, "first.xlsx", lambda text: 5 if text in SYSTEMS["alpha"] else 1)
-    second = filled(sheet, "second.csv", lambda text: "4,0" if text in SYSTEMS["alpha"] else "")
+    second = filled(sheet, "second.csv", lambda text: "٤,00" if text in SYSTEMS["alpha"] else "")
     done = cli("eval", "generation", first, second, "--key", key_path(sheet), "--json")
     means = {row["system"]: (row["items"], row["fluency"]) for row in json.loads(done.out)}
     assert means == {"alpha": (10, 4.5), "beta": (10, 1), "reference": (10, 1)}

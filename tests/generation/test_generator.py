@@ -73,7 +73,8 @@ def test_output_in_another_script_is_a_slip_however_short(output, lang, source, 
 
 
 def test_a_language_that_the_model_cannot_spell_is_named(scripted, caplog):
-    scripted([GERMAN], retry=False).generate("summary", [SOURCE, Example("Порт закрыт", "ru")])
+    generator = scripted([GERMAN], [GERMAN], retry=False)
+    generator.generate("summary", [SOURCE, Example("Порт закрыт", "ru")])
     assert "unknown tokens in Russian" in caplog.text
     assert "German" not in caplog.text
 

@@ -81,7 +81,7 @@ def test_a_request_that_cannot_be_met_says_why(languages, k, message):
 
 def test_a_table_of_vectors_is_read_as_people_save_it(tmp_path):
     path = tmp_path / "vectors.csv"
-    path.write_text("d0;d1;Lang\n0,5;-1e-3;DEU\n1;2;fra\n")
+    path.write_text("d0;d1;Lang;Name\n0,5;-1e-3;DEU;German\n1;2;fra;French\n")
     assert read_vectors(path)["deu"].tolist() == [0.5, -0.001]
     path.write_text("lang,d0,d1\ndeu,1,\nfra,1,2\n")
     with pytest.raises(InputError, match="'deu' has no number in column 'd1'"):

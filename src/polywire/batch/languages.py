@@ -39,6 +39,8 @@ def cluster_languages(
     if learned:
         rows = read_vectors(learned).items()
         view = {find_language(code, features) or code: row for code, row in rows}
+        if unused := [code for code in view if code not in features]:
+            log.warning("learned vectors with no syntax features: %s", ", ".join(unused[:10]))
         vectors, correlations = project(vectors, features, view)
         shown = " ".join(f"{value:.2f}" for value in correlations)
         log.info("canonical correlations %s; %d dimensions kept", shown, vectors.shape[1])

@@ -1,6 +1,7 @@
 """A blind sheet for people to rate generated text, and the scores of filled ones."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -20,6 +21,8 @@ CRITERIA = ("fluency", "relatedness", "correctness")
 REFERENCE = "reference"
 # As in Meta-XNLG's own study.
 DEFAULT_ITEMS = 50
+# In any script's digits, since raters type in their own, and as a spreadsheet may format it.
+_WHOLE_DIGIT = re.compile(r"(\d)(?:[.,]0+)?")
 
 
 def key_path(sheet: Path) -> Path:
@@ -110,9 +113,9 @@ def _ratings(sheet: Path) -> Iterator[tuple[str, str, int]]:
     for code, *cells in read_frame(sheet, ("row", *CRITERIA)).select("row", *CRITERIA).iter_rows():
         for criterion, cell in zip(CRITERIA, cells, strict=True):
             if written := (cell or "").strip():
-                rating = written.removesuffix(".0").removesuffix(",0")
-                if rating not in ("1", "2", "3", "4", "5"):
+                digit = _WHOLE_DIGIT.fullmatch(written)
+                if not digit or not 1 <= int(digit[1]) <= 5:
                     raise InputError(
                         f"{sheet}, row {code}: {criterion} is {written[:20]!r}, not 1, 2, 3, 4 or 5"
                     )
-                yield (code or "").strip().lower(), criterion, int(rating)
+                yield (code or "").strip().lower(), criterion, int(digit[1])

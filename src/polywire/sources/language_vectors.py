@@ -36,21 +36,23 @@ def read_uriel() -> View:
 
 
 def read_vectors(path: str | Path) -> dict[str, Matrix]:
-    """A table with a column of language codes, and numbers in all the others."""
+    """A table with a column of language codes, and columns of numbers. Any others are left."""
     frame = read_frame(path)
     keys = set(map(name_key, _CODE_COLUMNS))
     named = [name for name in frame.columns if name_key(name) in keys]
-    if frame.width < 3 or not frame.height:
-        raise InputError(f"{path} needs a column of language codes, and two or more of numbers")
     code_column = (named or frame.columns)[0]
     codes = [(code or "").strip().lower() for code in as_text(frame[code_column])]
     columns = []
     for cells in frame.drop(code_column):
         numbers = as_text(cells).str.strip_chars().str.replace(",", ".", literal=True)
         numbers = numbers.cast(pl.Float64, strict=False)
+        if numbers.is_null().all():
+            continue
         for row in (~numbers.is_finite().fill_null(False)).arg_true():
             raise InputError(f"{path}: {codes[row]!r} has no number in column {cells.name!r}")
         columns.append(numbers.to_numpy())
+    if len(columns) < 2:
+        raise InputError(f"{path} needs a column of language codes, and two or more of numbers")
     vectors = dict(zip(codes, np.column_stack(columns), strict=True))
     if len(vectors) < len(codes):
         twice = next(code for code in vectors if codes.count(code) > 1)
