@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from polywire.batch.clean import clean_corpus as clean_corpus
     from polywire.batch.generate import generate as generate
     from polywire.batch.languages import cluster_languages as cluster_languages
     from polywire.batch.ranking import rank_impressions as rank_impressions
@@ -37,6 +38,7 @@ _HOMES = {
     "Story": "records",
     "Tone": "records",
     "ToneModel": "sentiment.model",
+    "clean_corpus": "batch.clean",
     "cluster_languages": "batch.languages",
     "embed": "batch.vectors",
     "find_similar": "batch.vectors",

@@ -7,9 +7,11 @@ from typing import Annotated
 import typer
 
 from polywire.cli import (
+    clean,
     demo,
     generate,
     languages,
+    nase,
     newsroom,
     read,
     recommend,
@@ -18,6 +20,7 @@ from polywire.cli import (
     sentiment_training,
     serve,
     stories,
+    story_training,
     summarize,
     vectors,
 )
@@ -43,18 +46,22 @@ for module in (
     newsroom,
     recommend,
     generate,
+    clean,
     languages,
     demo,
 ):
     app.add_typer(module.commands)
 for module in (stories, recommend, generate):
     evaluations.add_typer(module.evaluations)
+recipes.add_typer(story_training.recipes)
 recipes.add_typer(recommend.recipes)
 recipes.add_typer(generate.recipes)
 recipes.add_typer(sentiment_training.recipes)
 evaluations.add_typer(sentiment_training.evaluations)
 app.add_typer(serve.commands)
 app.add_typer(serve.users, name="users")
+evaluations.add_typer(nase.evaluations)
+recipes.add_typer(nase.recipes)
 app.add_typer(evaluations, name="eval")
 app.add_typer(recipes, name="train")
 

@@ -16,6 +16,7 @@ MaxStepsOption = Annotated[int | None, typer.Option(min=1, help="The most update
 BatchSizeOption = Annotated[int, typer.Option(min=1, help="Examples a batch, on each device.")]
 AccumulateOption = Annotated[int, typer.Option(min=1, help="Batches an update.")]
 LearningRateOption = Annotated[float | None, typer.Option(help="AdamW's peak rate.")]
+DefaultRateOption = Annotated[float, typer.Option("--learning-rate", help="AdamW's peak rate.")]
 PatienceOption = Annotated[
     int, typer.Option(min=1, help="Stop after this many validations without a better score.")
 ]

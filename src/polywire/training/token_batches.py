@@ -27,7 +27,9 @@ def bucketed_batches(lengths: Indices, size: int, random: np.random.Generator) -
             yield pool[batches[number]]
 
 
-def padded(texts: Sequence[Sequence[int]], padding: int, device: torch.device) -> dict[str, torch.Tensor]:
+def padded(
+    texts: Sequence[Sequence[int]], padding: int, device: torch.device
+) -> dict[str, torch.Tensor]:
     """The inputs of a transformers model."""
     lengths = torch.tensor([len(text) for text in texts])
     real = torch.arange(int(lengths.max())) < lengths[:, None]

@@ -1,0 +1,1 @@
+"""Cleaning a corpus as PolyNews was cleaned: values in, values out."""

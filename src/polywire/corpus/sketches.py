@@ -1,0 +1,55 @@
+"""What is kept of a text to find its near duplicates later: a few keys, and a MinHash signature."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from polywire.text.counts import Occurrences
+from polywire.text.minhash import Shingles
+
+Keys: TypeAlias = NDArray[np.uint64]
+Signatures: TypeAlias = NDArray[np.uint8]
+
+# PolyNews's settings.
+SHINGLE_WORDS, SIGNATURE_SIZE, NEAR_DUPLICATE = 5, 256, 0.9
+_ODD = np.uint64(0xD6E8FEB86659FD93)
+_EMPTY = np.iinfo(np.uint32).max
+
+
+def sketch(texts: Sequence[str]) -> tuple[Keys, Signatures]:
+    """A row of each for each text, whatever else is in the batch. A key of 0 matches nothing."""
+    found = Occurrences.find(texts)
+    # Words are numbered within a batch. Their hashes are the same in every batch.
+    words = pl.Series(found.vocabulary, dtype=pl.String).hash().to_numpy()[found.word]
+    found = replace(found, word=words.view(np.intp))
+    bands = Shingles(found).bands()
+    # Those bands suit a lower similarity. Two together let far fewer look-alikes through.
+    return (bands * _ODD + np.roll(bands, 1, axis=0)).T, _signatures(found)
+
+
+def similarities(first: Signatures, second: Signatures) -> NDArray[np.float64]:
+    """The estimated Jaccard similarity of each pair of rows."""
+    filled = np.count_nonzero(first | second, axis=1)
+    return np.asarray((filled - np.count_nonzero(first != second, axis=1)) / np.maximum(filled, 1))
+
+
+def _signatures(found: Occurrences) -> Signatures:
+    """One-permutation hashing (Li, Owen and Zhang): the least hash in each of 256 bins.
+
+    It is as exact as 256 permutations for the work of one. A byte of each is kept; 0 is empty.
+    """
+    words, count = found.word.view(np.uint64), max(0, len(found.word) - SHINGLE_WORDS + 1)
+    hashes = np.zeros(count, np.uint64)
+    for offset in range(SHINGLE_WORDS):
+        hashes += words[offset : offset + count]
+        hashes *= _ODD
+    whole = found.text[:count] == found.text[SHINGLE_WORDS - 1 :]
+    bins = found.text[:count] * SIGNATURE_SIZE + (hashes >> np.uint64(56)).view(np.intp)
+    least = np.full(found.texts * SIGNATURE_SIZE, _EMPTY, np.uint32)
+    np.minimum.at(least, bins[whole], (hashes[whole] >> np.uint64(24)).astype(np.uint32))
+    signatures = np.maximum(least.astype(np.uint8), 1) * (least != _EMPTY)
+    return signatures.reshape(found.texts, SIGNATURE_SIZE)

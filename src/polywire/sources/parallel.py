@@ -1,0 +1,162 @@
+"""Parallel text: tables with a text and its translation in each row, or line-aligned files."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, zip_longest
+from pathlib import Path
+
+import polars as pl
+
+from polywire.errors import InputError
+from polywire.progress import log
+from polywire.records import UNKNOWN_LANGUAGE
+from polywire.sources.chunks import Chunk, Record, chunk_records
+from polywire.sources.columns import Columns
+from polywire.sources.inputs import Inputs, Source, Sources, find_sources
+from polywire.sources.opening import STANDARD_INPUT, read_lines
+from polywire.sources.parallel_sides import HEADER_KEYS, Side, find_sides, language_of_name
+from polywire.sources.table import Table, read_batches
+from polywire.text.language import detect_languages, normalize_language
+
+# A language that the detector lacks gets many different answers, and none of them should stick.
+_AGREEING_SHARE = 0.8
+_DETECTED_TEXTS = 300
+
+
+@dataclass(frozen=True)
+class PairTable:
+    """A batch of rows. A side that is missing is empty."""
+
+    frame: pl.DataFrame
+    texts: tuple[list[str], list[str]]
+    languages: tuple[list[str], list[str]]
+    errors: list[str | None]
+
+
+@dataclass(frozen=True)
+class Bitext:
+    """Texts in one language, and their translations into another."""
+
+    languages: tuple[str, str]
+    pairs: list[tuple[str, str]]
+
+    @property
+    def name(self) -> str:
+        return "-".join(self.languages)
+
+
+def read_corpus(
+    inputs: Inputs | Sources, columns: Columns | None = None, sides: Sequence[str] = ()
+) -> Iterator[Table | PairTable]:
+    """Batches of pairs from the parallel inputs, and of articles from the others.
+
+    `sides` names the two columns of a pair, each as NAME or NAME=LANGUAGE.
+    """
+    columns = columns or Columns()
+    names_text = bool(columns.text or columns.title)
+    expected = columns.expected | (set() if names_text else HEADER_KEYS)
+    for source in _opened(inputs):
+        chunks = source.read(expected)
+        first = next(chunks)
+        whole = chain([first], chunks)
+        if found := None if names_text else find_sides(first, sides):
+            yield from _pair_tables(whole, found)
+        else:
+            opened = Source(lambda _expected, rest=whole: rest)  # type: ignore[misc]
+            yield from read_batches(Sources([opened]), columns)
+
+
+def read_bitexts(inputs: Inputs | Sources, sides: Sequence[str] = ()) -> list[Bitext]:
+    """The pairs of parallel tables, by their two languages."""
+
+    def tables() -> Iterator[PairTable]:
+        for source in _opened(inputs):
+            chunks = source.read(HEADER_KEYS)
+            first = next(chunks)
+            if not (found := find_sides(first, sides)):
+                raise InputError(
+                    f"{first.name} does not seem to hold pairs: name its two columns with "
+                    "--sides, or pass line-aligned files with --aligned"
+                )
+            yield from _pair_tables(chain([first], chunks), found)
+
+    return gather_bitexts(tables())
+
+
+def gather_bitexts(tables: Iterable[PairTable]) -> list[Bitext]:
+    groups: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    errors = []
+    for table in tables:
+        rows = zip(*table.texts, *table.languages, table.errors, strict=True)
+        for one, other, first, second, error in rows:
+            if error:
+                errors.append(error)
+            else:
+                groups.setdefault((first, second), []).append((one, other))
+    if errors:
+        log.warning("%s (rows passed over: %d)", errors[0], len(errors))
+    return [Bitext(languages, pairs) for languages, pairs in groups.items()]
+
+
+def aligned_sources(paths: Sequence[Path]) -> Sources:
+    """Text files whose lines translate each other, as tables of the first against each other one."""
+    if len(paths) < 2 or STANDARD_INPUT in paths:
+        raise InputError("--aligned takes two or more text files, one for each language")
+    return Sources(Source(partial(_aligned_chunks, paths[0], path)) for path in paths[1:])
+
+
+def _aligned_chunks(first: Path, second: Path, _expected: Collection[str]) -> Iterator[Chunk]:
+    labels = {"src_lang": _file_language(first), "tgt_lang": _file_language(second)}
+
+    def records() -> Iterator[Record]:
+        lines = zip_longest(read_lines(first), read_lines(second))
+        for number, (one, other) in enumerate(lines, 1):
+            texts = {"src": (one or "").strip(), "tgt": (other or "").strip()}
+            if not any(texts.values()):
+                continue
+            if one is None or other is None:
+                short, long = (first, second) if one is None else (second, first)
+                raise InputError(f"{short} ends before line {number:,} of {long}: not aligned")
+            yield Record(number, texts | labels)
+
+    return chunk_records(str(second), "line", records(), ["src", "tgt", *labels])
+
+
+def _file_language(path: Path) -> str | None:
+    """From a name such as `train.lug` or `news.zho-CN.txt`."""
+    last = re.sub(r"(\.txt)?(\.gz)?$", "", path.name.lower()).rpartition(".")[2]
+    code = UNKNOWN_LANGUAGE if last in ("src", "tgt", "trg") else language_of_name(last)
+    return None if code == UNKNOWN_LANGUAGE else code
+
+
+def _pair_tables(chunks: Iterable[Chunk], sides: tuple[Side, Side]) -> Iterator[PairTable]:
+    usual: dict[Side, str] = {}
+    for chunk in chunks:
+        texts, languages = [], []
+        for side in sides:
+            values = side.values(chunk.frame)
+            texts.append(values["text"])
+            if side not in usual:
+                is_named = side.language != UNKNOWN_LANGUAGE
+                usual[side] = side.language if is_named else _usual_language(values["text"])
+            languages.append([normalize_language(code or usual[side]) for code in values["lang"]])
+        errors = []
+        for row, pair in enumerate(zip(*texts, strict=True)):
+            problem = chunk.problems.get(row) or (None if all(pair) else "a side has no text")
+            errors.append(problem and f"{chunk.locate(row)}: {problem}")
+        yield PairTable(chunk.frame, (texts[0], texts[1]), (languages[0], languages[1]), errors)
+
+
+def _usual_language(texts: list[str]) -> str:
+    found = detect_languages([text for text in texts if text][:_DETECTED_TEXTS])
+    for code, count in Counter(found).most_common(1):
+        if count >= _AGREEING_SHARE * len(found):
+            return code
+    return UNKNOWN_LANGUAGE
+
+
+def _opened(inputs: Inputs | Sources) -> list[Source]:
+    return inputs if isinstance(inputs, Sources) else find_sources(inputs)

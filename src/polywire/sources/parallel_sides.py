@@ -1,0 +1,103 @@
+"""Which two columns of a table hold a text and its translation, and in which languages."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from polywire.errors import InputError
+from polywire.records import UNKNOWN_LANGUAGE
+from polywire.sources.chunks import Chunk
+from polywire.sources.columns import Columns, name_key
+from polywire.sources.fields import extract_fields
+from polywire.text.language import language_name, normalize_language, read_languages
+
+# PolyNewsParallel's names come first.
+_USUAL = [
+    ("src", "tgt"),
+    ("src", "trg"),
+    ("srctext", "tgttext"),
+    ("sourcetext", "targettext"),
+    ("sourcesentence", "targetsentence"),
+    ("source", "target"),
+]
+# Where Hugging Face's translation sets keep an object with a text for each language.
+_NESTED = "translation"
+# "id" is Indonesian too.
+_NOT_LANGUAGES = {"id", "idx", "no", "nr", "num", "row", "key", "url", "doc", "ref", "src", "tag"}
+_CODE = re.compile(r"[a-z]{2,3}([-_]([a-z]{2}|[a-z]{4}))?", re.IGNORECASE)
+HEADER_KEYS = {name for names in _USUAL for name in names} | {"en", "eng", "english", "fr", "fra"}
+
+
+@dataclass(frozen=True)
+class Side:
+    column: str
+    """As `translation.lug` for a field of an object."""
+    language: str = UNKNOWN_LANGUAGE
+    language_column: str | None = None
+
+    def values(self, frame: pl.DataFrame) -> dict[str, list[str]]:
+        """Each row's `text`, cleaned as an article's is, and `lang` as written."""
+        columns = _columns(frame)
+        wanted = {"text": self.column, "lang": self.language_column}
+        own = [columns[name].alias(field) for field, name in wanted.items() if name in columns]
+        blank = pl.Series("blank", [None] * frame.height)
+        return extract_fields(pl.DataFrame([blank, *own]), Columns()).values
+
+
+def find_sides(chunk: Chunk, named: Sequence[str] = ()) -> tuple[Side, Side] | None:
+    """None for a table that is not parallel text."""
+    columns = _columns(chunk.frame)
+    if named:
+        if len(named) != 2 or named[0] == named[1]:
+            raise InputError("--sides takes two columns, as in en,lug or left=en,right=lug")
+        return _named(chunk, named[0]), _named(chunk, named[1])
+    by_key = {name_key(name): name for name in columns}
+    for first, second in _USUAL:
+        if first in by_key and second in by_key:
+            return _side(by_key[first], by_key), _side(by_key[second], by_key)
+    texts = [name for name, column in columns.items() if column.dtype == pl.String]
+    found = [name for name in texts if name.startswith(f"{_NESTED}.")]
+    matched = Columns().match(columns)
+    if not (found or matched["text"] or matched["title"]):
+        unreserved = (name for name in texts if name_key(name) not in _NOT_LANGUAGES)
+        found = [name for name in unreserved if language_of_name(name) != UNKNOWN_LANGUAGE]
+    if len(found) > 2:
+        listed = ", ".join(name.removeprefix(f"{_NESTED}.")[:40] for name in found[:12])
+        raise InputError(f"{chunk.name} has many languages ({listed}): choose two with --sides")
+    return (_side(found[0], by_key), _side(found[1], by_key)) if len(found) == 2 else None
+
+
+def language_of_name(name: str) -> str:
+    """The language that a column or file is named after: `lug`, `zho-CN`, `Luganda`."""
+    code = normalize_language(name)
+    spellings = (language_name(code).casefold(), *(["luganda"] if code == "lg" else []))
+    return code if _CODE.fullmatch(name) or name.casefold() in spellings else UNKNOWN_LANGUAGE
+
+
+def _named(chunk: Chunk, written: str) -> Side:
+    name, _, language = written.partition("=")
+    by_key = {name_key(name): name for name in _columns(chunk.frame)}
+    column = by_key.get(name_key(name)) or by_key.get(name_key(_NESTED + name))
+    if column is None:
+        listed = ", ".join(repr(name[:40]) for name in list(by_key.values())[:12])
+        raise InputError(f"{chunk.name} has no column {name!r}; it has {listed}")
+    return Side(column, read_languages(language)[0]) if language else _side(column, by_key)
+
+
+def _side(column: str, by_key: dict[str, str]) -> Side:
+    key = name_key(column)
+    stem = key.removesuffix("text").removesuffix("sentence")
+    labels = by_key.get(f"{stem}lang") or by_key.get(f"{stem}language")
+    if any(key in names for names in _USUAL):
+        return Side(column, UNKNOWN_LANGUAGE, labels)
+    return Side(column, language_of_name(column.removeprefix(f"{_NESTED}.")), labels)
+
+
+def _columns(frame: pl.DataFrame) -> dict[str, pl.Series]:
+    columns = {column.name: column for column in frame}
+    if _NESTED in columns and columns[_NESTED].dtype == pl.Struct:
+        fields = columns.pop(_NESTED).struct.unnest()
+        columns |= {f"{_NESTED}.{field.name}": field for field in fields}
+    return columns
