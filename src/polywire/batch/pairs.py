@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from polywire.batch.stories import Model, encoder_for
+from polywire.batch.stories import Model, Verify, encoder_for, verifier_for
 from polywire.errors import InputError
 from polywire.progress import log
 from polywire.records import Indices
@@ -19,20 +19,29 @@ def score_pairs(
     columns: Columns | None = None,
     model: Model = None,
     breadth: float = 0.0,
+    verify: Verify = None,
 ) -> pl.DataFrame:
-    """`pairs`, whose columns `a` and `b` hold ids of `articles`, with `score` and `same`."""
+    """`pairs`, whose columns `a` and `b` hold ids of `articles`, with `score` and `same`.
+
+    `verify` is a model from `polywire train pairs`, which is asked about the pairs in doubt.
+    """
     table, frame = read_table(articles, columns), read_frame(pairs, required=("a", "b"))
-    return score_table_pairs(table, frame, model, breadth)
+    return score_table_pairs(table, frame, model, breadth, verify)
 
 
 def score_table_pairs(
-    table: Table, frame: pl.DataFrame, model: Model, breadth: float
+    table: Table, frame: pl.DataFrame, model: Model, breadth: float, verify: Verify = None
 ) -> pl.DataFrame:
     first, second, errors = locate_pairs(table, frame)
     usable = (first >= 0) & (second >= 0)
     scores = np.full(frame.height, np.nan)
     scores[usable] = pairing.score_pairs(
-        table.articles, first[usable], second[usable], encoder_for(model), breadth=breadth
+        table.articles,
+        first[usable],
+        second[usable],
+        encoder_for(model),
+        breadth=breadth,
+        verifier=verifier_for(verify),
     )
     score = pl.Series("score", scores.round(4), nan_to_null=True)
     results = [score, (score > 0.5).alias("same"), pl.Series("error", errors, pl.String)]

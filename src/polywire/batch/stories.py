@@ -13,11 +13,13 @@ from polywire.sources.columns import Columns
 from polywire.sources.table import Inputs, Table, read_table
 from polywire.stories.assembling import assemble
 from polywire.stories.baseline import link_by_embedding
-from polywire.stories.encoding import story_encoder
 from polywire.stories.linking import Linking, link_stories
+from polywire.stories.saved_score import open_encoder
+from polywire.stories.verifier import Verifier
 from polywire.text.matrices import numbered
 
 Model: TypeAlias = str | os.PathLike[str] | Encoder | None
+Verify: TypeAlias = str | os.PathLike[str] | Verifier | None
 Method = Literal["hybrid", "embedding"]
 
 
@@ -28,27 +30,41 @@ def find_stories(
     model: Model = None,
     breadth: float = 0.0,
     method: Method = "hybrid",
+    verify: Verify = None,
 ) -> pl.DataFrame:
     """The input with `story` (1 is the biggest), `lang` and `duplicate_of`.
 
     `breadth` runs from -1 for narrow stories to 1 for broad ones. The `embedding` method is the
-    published baseline, which encodes every article and uses nothing else.
+    published baseline, which encodes every article and uses nothing else. `verify` is a model
+    from `polywire train pairs`, which is asked about the pairs in doubt.
     """
     table = read_table(inputs, columns)
-    return with_stories(table, link_table(table, model, breadth, method))
+    return with_stories(table, link_table(table, model, breadth, method, verify))
 
 
 def link_table(
-    table: Table, model: Model = None, breadth: float = 0.0, method: Method = "hybrid"
+    table: Table,
+    model: Model = None,
+    breadth: float = 0.0,
+    method: Method = "hybrid",
+    verify: Verify = None,
 ) -> Linking:
     if method not in ("hybrid", "embedding"):
         raise InputError(f"the method is hybrid or embedding, not {method!r}")
-    link = link_stories if method == "hybrid" else link_by_embedding
-    return link(table.articles, encoder_for(model), breadth=breadth)
+    if method == "embedding":
+        if verify is not None:
+            raise InputError("the embedding method uses nothing else, so it takes no verifier")
+        return link_by_embedding(table.articles, encoder_for(model), breadth=breadth)
+    verifier = verifier_for(verify)
+    return link_stories(table.articles, encoder_for(model), breadth=breadth, verifier=verifier)
 
 
 def encoder_for(model: Model) -> Encoder:
-    return model if isinstance(model, Encoder) else story_encoder(model)
+    return model if isinstance(model, Encoder) else open_encoder(model)
+
+
+def verifier_for(verify: Verify) -> Verifier | None:
+    return verify if verify is None or isinstance(verify, Verifier) else Verifier(verify)
 
 
 def with_stories(table: Table, linking: Linking) -> pl.DataFrame:

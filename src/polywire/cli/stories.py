@@ -1,5 +1,7 @@
 """`polywire stories` and `pairs`, and their evaluation."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -9,10 +11,12 @@ from polywire.cli.display import count, deliver, print_scores
 from polywire.cli.model_options import DeviceOption, ModelOption, PoolingOption, PrecisionOption
 from polywire.cli.story_display import print_stories, write_report
 from polywire.cli.table_options import FilesArgument, JsonOption, OutputOption, column_options
+from polywire.errors import InputError, OutputError
 from polywire.progress import log
 
 if TYPE_CHECKING:
     from polywire.sources.columns import Columns
+    from polywire.stories.verifier import Verifier
 
 commands = typer.Typer()
 evaluations = typer.Typer()
@@ -27,6 +31,16 @@ MethodOption = Annotated[
 FastOption = Annotated[
     bool | None, typer.Option("--fast/--exact", help="Merge tokens. [default: for LaBSE only]")
 ]
+VerifyOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A model from `train pairs`, to judge the pairs in doubt."),
+]
+CallsOption = Annotated[
+    float, typer.Option(metavar="N", help="The most calls of that model, for each article.")
+]
+LabelsOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column of true stories. [default: story]")
+]
 ArticlesArgument = Annotated[Path, typer.Argument(help="A file or folder of articles.")]
 PairsArgument = Annotated[Path, typer.Argument(help="A table whose columns a and b hold ids.")]
 
@@ -39,6 +53,8 @@ def stories(
     breadth: BreadthOption = 0.0,
     method: MethodOption = "hybrid",
     model: ModelOption = None,
+    verify: VerifyOption = None,
+    verify_calls: CallsOption = 2.0,
     pooling: PoolingOption = None,
     fast: FastOption = None,
     precision: PrecisionOption = "auto",
@@ -50,13 +66,14 @@ def stories(
     from polywire.batch.stories import as_records, link_table, with_stories
     from polywire.sources.output import check_output
     from polywire.sources.table import read_table
-    from polywire.stories.encoding import story_encoder
+    from polywire.stories.saved_score import open_encoder
 
     if output:
         check_output(output, extra_suffixes=(".html",))
     table = read_table(files, columns)
-    encoder = story_encoder(model, fast=fast, precision=precision, device=device, pooling=pooling)
-    linking = link_table(table, encoder, breadth, method)
+    encoder = open_encoder(model, fast=fast, precision=precision, device=device, pooling=pooling)
+    with _verifying(verify, verify_calls, device) as verifier:
+        linking = link_table(table, encoder, breadth, method, verifier)
     copies = int((linking.duplicate_of >= 0).sum())
     found = len(set(linking.story.tolist()))
     log.info("%s (copies: %d) in stories: %d", count(len(table.articles), "article"), copies, found)
@@ -77,6 +94,8 @@ def pairs(
     output: OutputOption = None,
     breadth: BreadthOption = 0.0,
     model: ModelOption = None,
+    verify: VerifyOption = None,
+    verify_calls: CallsOption = 2.0,
     pooling: PoolingOption = None,
     device: DeviceOption = "cpu",
     *,
@@ -85,25 +104,28 @@ def pairs(
     """Score whether each pair of articles reports one event."""
     from polywire.batch.pairs import score_pairs
     from polywire.sources.output import check_output
-    from polywire.stories.encoding import story_encoder
+    from polywire.stories.saved_score import open_encoder
 
     if output:
         check_output(output)
-    encoder = story_encoder(model, device=device, pooling=pooling)
-    deliver(score_pairs(articles, pairs, columns=columns, model=encoder, breadth=breadth), output)
+    encoder = open_encoder(model, device=device, pooling=pooling)
+    with _verifying(verify, verify_calls, device) as verifier:
+        scored = score_pairs(
+            articles, pairs, columns=columns, model=encoder, breadth=breadth, verify=verifier
+        )
+    deliver(scored, output)
 
 
 @evaluations.command("stories")
 @column_options
 def evaluate_stories(
     files: FilesArgument,
-    labels: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The column of true stories. [default: story]"),
-    ] = None,
+    labels: LabelsOption = None,
     breadth: BreadthOption = 0.0,
     method: MethodOption = "hybrid",
     model: ModelOption = None,
+    verify: VerifyOption = None,
+    verify_calls: CallsOption = 2.0,
     pooling: PoolingOption = None,
     fast: FastOption = None,
     device: DeviceOption = "cpu",
@@ -115,16 +137,18 @@ def evaluate_stories(
     from polywire.batch.stories import label_numbers, link_table
     from polywire.evaluation.stories import score_stories, story_columns
     from polywire.sources.table import read_table
-    from polywire.stories.encoding import story_encoder
+    from polywire.stories.saved_score import open_encoder
 
     table = read_table(files, columns)
     truth, given = story_columns(table, labels)
     if given:
+        _refuse_verifier(verify, given)
         log.info("scoring the column %r against %r", given, truth)
         found = label_numbers(table, given)
     else:
-        encoder = story_encoder(model, fast=fast, device=device, pooling=pooling)
-        found = link_table(table, encoder, breadth, method).story
+        encoder = open_encoder(model, fast=fast, device=device, pooling=pooling)
+        with _verifying(verify, verify_calls, device) as verifier:
+            found = link_table(table, encoder, breadth, method, verifier).story
     print_scores(score_stories(table, found, truth), as_json)
 
 
@@ -136,8 +160,14 @@ def evaluate_pairs(
     by: Annotated[
         str | None, typer.Option(metavar="NAME", help="Also score each value of this column.")
     ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Also write the errors, as .html."),
+    ] = None,
     breadth: BreadthOption = 0.0,
     model: ModelOption = None,
+    verify: VerifyOption = None,
+    verify_calls: CallsOption = 2.0,
     pooling: PoolingOption = None,
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
@@ -146,16 +176,46 @@ def evaluate_pairs(
 ) -> None:
     """Score pairs against their `label` or `overall`; by the articles' `story`, if they have it."""
     from polywire.batch.pairs import score_table_pairs
-    from polywire.evaluation.stories import same_story, score_judgements
+    from polywire.evaluation.pair_errors import find_errors
+    from polywire.evaluation.stories import pair_labels, same_story, score_judgements
+    from polywire.reports.pairs import render_pair_errors
+    from polywire.sources.output import atomic_path, check_writable
     from polywire.sources.table import read_frame, read_table
-    from polywire.stories.encoding import story_encoder
+    from polywire.stories.saved_score import open_encoder
 
+    if output:
+        if output.suffix.lower() != ".html":
+            raise OutputError(f"cannot write {output}: the error analysis goes in an .html file")
+        check_writable(output)
     table = read_table(articles, columns)
     frame = read_frame(pairs, required=("a", "b", *([by] if by else [])))
+    pair_labels(frame)  # A fault in them shows now, and not after the encoding.
     if "story" in table.frame:
+        _refuse_verifier(verify, "story")
         log.info("a pair counts as the same if the column 'story' says so")
         judged = same_story(table, frame)
     else:
-        encoder = story_encoder(model, device=device, pooling=pooling)
-        judged = score_table_pairs(table, frame, encoder, breadth)
+        encoder = open_encoder(model, device=device, pooling=pooling)
+        with _verifying(verify, verify_calls, device) as verifier:
+            judged = score_table_pairs(table, frame, encoder, breadth, verifier)
     print_scores(score_judgements(judged, by), as_json)
+    if output:
+        page = render_pair_errors(find_errors(table, judged), f"Errors in {pairs.name}")
+        with atomic_path(output) as draft:
+            draft.write_text(page, encoding="utf-8", errors="replace")
+        log.info("wrote %s", output)
+
+
+@contextmanager
+def _verifying(model: str | None, calls: float, device: str) -> Iterator["Verifier | None"]:
+    from polywire.stories.verifier import Verifier
+
+    verifier = None if model is None else Verifier(model, calls=calls, device=device)
+    yield verifier
+    if verifier:
+        log.info("the verifier was asked about %s", count(verifier.asked, "pair"))
+
+
+def _refuse_verifier(model: str | None, column: str) -> None:
+    if model:
+        raise InputError(f"the column {column!r} is scored as it is: leave out --verify")

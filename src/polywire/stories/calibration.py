@@ -10,6 +10,7 @@ import numpy as np
 from polywire.inference.centring import centre, is_labse
 from polywire.inference.encoder import Encoder
 from polywire.records import Floats
+from polywire.stories.saved_score import saved_score
 from polywire.text.language import detect_language
 
 # What `landmarks` gives for LaBSE.
@@ -29,6 +30,14 @@ class Calibration:
 
 @lru_cache(maxsize=4)
 def calibrate(encoder: Encoder) -> Calibration:
+    """The one that was saved for this very fingerprint, or else a new one."""
+    saved = saved_score(encoder)
+    if saved and saved.fingerprint == encoder.fingerprint:
+        return Calibration(saved.scale, saved.shift)
+    return measure_calibration(encoder)
+
+
+def measure_calibration(encoder: Encoder) -> Calibration:
     """Needs no labels from the user: the bundled sample's events are known."""
     if is_labse(encoder):
         return Calibration()
@@ -40,8 +49,7 @@ def calibrate(encoder: Encoder) -> Calibration:
 
 def landmarks(encoder: Encoder) -> tuple[float, float]:
     """The cosine that few different events exceed, and the usual one within an event."""
-    lines = files("polywire").joinpath("sample/news.jsonl").read_bytes().splitlines()
-    sample = [json.loads(line) for line in lines]
+    sample = sample_rows()
     texts = [f"{row['title']}\n{row['text']}" for row in sample]
     vectors = centre(encoder.encode(texts), [detect_language(text) for text in texts], encoder)
     first, second = np.triu_indices(len(sample), 1)
@@ -49,3 +57,9 @@ def landmarks(encoder: Encoder) -> tuple[float, float]:
     events = np.array([row["event"] for row in sample])
     same = events[first] == events[second]
     return float(np.quantile(cosines[~same], 0.98)), float(np.median(cosines[same]))
+
+
+def sample_rows() -> list[dict[str, str]]:
+    """The bundled sample. Each row names its `event`."""
+    lines = files("polywire").joinpath("sample/news.jsonl").read_bytes().splitlines()
+    return [json.loads(line) for line in lines]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -15,8 +16,12 @@ from polywire.stories.linkage import average_linkage, distinct_pairs, member_pai
 from polywire.stories.matches import match_scores
 from polywire.stories.originals import Originals
 from polywire.stories.reading import score_for
+from polywire.stories.refitting import refitted
+from polywire.stories.saved_score import refit_of
 from polywire.stories.score import Score
 from polywire.stories.tight_groups import TightGroups
+from polywire.stories.verifier import Verifier
+from polywire.stories.verifying import DOUBT, Doubts, Judge
 from polywire.text.matrices import numbered, summed
 
 _LOG_ODDS_A_BREADTH = 2.5
@@ -47,12 +52,14 @@ def link_stories(
     vectors: Floats | None = None,
     known: Indices | None = None,
     breadth: float = 0.0,
+    verifier: Verifier | None = None,
 ) -> Linking:
     """Group articles by event, within and across languages.
 
     `vectors` are the encoder's for each `story_text`, if they are already made; otherwise only the
     articles that need it are encoded. `known` holds the story that each article is already in, or
     -1: such stories may merge but never split. `breadth` runs from -1 (narrow) to 1 (broad).
+    A `verifier` is asked about what is in doubt, within its calls for each article not yet `known`.
     """
     shift = shift_for(breadth)
     if not articles:
@@ -67,11 +74,24 @@ def link_stories(
 
     bound = _bound_by(known, originals.of_article)
     start = numbered(zip(bound.tolist(), (a.lang for a in originals.articles), strict=True))
-    tight = TightGroups.among(originals, start, shift)
+    refit = refit_of(encoder)
+    tight = TightGroups.among(originals, start, shift - refit.caution)
     score = score_for(originals, tight, encoder, encode, read_all=vectors is not None)
     group = tight.of_original[originals.of_article]
-    story = _link_groups(tight, score, shift, _bound_by(known, group))
-    match = match_scores(tight, story, lambda a, b: expit(score(a, b) + shift))
+    judge: Judge = partial(refitted, score, refit.linking)
+    start = _bound_by(known, group)
+    if verifier:
+        start = link_groups(tight, score, judge, shift - DOUBT, start)
+        is_fresh = np.bincount(originals.of_article, known >= 0) == 0
+        doubts = Doubts(
+            cluster=start,
+            size=tight.groups.size,
+            leaders=[originals.articles[leader] for leader in tight.leader],
+            fresh=np.bincount(tight.of_original[is_fresh], minlength=len(start)),
+        )
+        judge = doubts.settled(judge, score.seen(*candidate_pairs(tight, score)), verifier, shift)
+    story = link_groups(tight, score, judge, shift, start)
+    match = match_scores(tight, story, lambda a, b: expit(judge(a, b) + shift))
     return Linking(biggest_first(story[group]), originals.duplicate_of, match[originals.of_article])
 
 
@@ -87,16 +107,23 @@ def biggest_first(story: Indices) -> Indices:
     return np.argsort(np.argsort(-np.bincount(in_order), kind="stable"))[in_order]
 
 
-def _link_groups(tight: TightGroups, score: Score, shift: float, start: Indices) -> Indices:
+def link_groups(
+    tight: TightGroups, score: Score, judge: Judge, shift: float = 0.0, start: Indices | None = None
+) -> Indices:
+    """Each group's story. `score` proposes pairs, and `judge` gives their log-odds."""
     size = tight.groups.size
 
     def totals(cluster: Indices, left: Indices, right: Indices) -> Floats:
         first, second, owner = member_pairs(cluster, left, right)
-        votes = np.tanh((score(first, second) + shift) / _SATURATION) * size[first] * size[second]
+        votes = np.tanh((judge(first, second) + shift) / _SATURATION) * size[first] * size[second]
         return np.bincount(owner, votes, len(left)).astype(np.float32)
 
+    return average_linkage(size, candidate_pairs(tight, score), totals, start)
+
+
+def candidate_pairs(tight: TightGroups, score: Score) -> tuple[Indices, Indices]:
     pairs = [tight.pairs] if score.meanings is None else [tight.pairs, score.meanings.pairs]
-    return average_linkage(size, distinct_pairs(*np.hstack(pairs)), totals, start)
+    return distinct_pairs(*np.hstack(pairs))
 
 
 def _bound_by(known: Indices, unit: Indices) -> Indices:

@@ -14,6 +14,7 @@ from polywire.stories.calibration import calibrate
 from polywire.stories.gists import Gists
 from polywire.stories.meanings import Meanings
 from polywire.stories.originals import Originals
+from polywire.stories.saved_score import refit_of
 from polywire.stories.score import Score, prospects
 from polywire.stories.tight_groups import TightGroups
 from polywire.text.matrices import numbered, summed
@@ -37,8 +38,8 @@ def score_for(
     language = numbered(tight.languages)
     score = Score(tight.groups, language, tight.crowding)
     count = len(language)
-    is_small = count <= _SMALL_INPUT
-    if count == 1 or not (read_all or is_small or language.any()):
+    read_leaders = count <= _SMALL_INPUT or refit_of(encoder).reads_all
+    if count == 1 or not (read_all or read_leaders or language.any()):
         return score
     gists = Gists.of(tight.groups.words, originals.spellings, language, encoder, _GIST_WORDS)
 
@@ -51,7 +52,7 @@ def score_for(
         means = summed(group, np.arange(len(read)), weights, (count, len(read))) @ centred
         return replace(score, meanings=Meanings.of(means, gists, language, calibrate(encoder)))
 
-    if read_all or is_small:
+    if read_all or read_leaders:
         read = np.arange(len(tight.of_original)) if read_all else tight.leader
         return knowing(read, encode(read)).adapted(count)
 

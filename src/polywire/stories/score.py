@@ -75,6 +75,13 @@ class Score:
             score[seen] = np.where(same[seen], within, across) + setting[seen]
         return score.astype(np.float32)
 
+    def seen(self, first: Indices, second: Indices) -> tuple[Indices, Indices]:
+        """Those of the pairs that there is evidence on: in one language, or both encoded."""
+        kept = self.language[first] == self.language[second]
+        if self.meanings is not None:
+            kept |= self.meanings.encoded[first] & self.meanings.encoded[second]
+        return first[kept], second[kept]
+
     def matches_abroad(self) -> Indices:
         """[2, pairs]: the groups in different languages that score above zero."""
         if self.meanings is None:

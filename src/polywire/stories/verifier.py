@@ -1,4 +1,4 @@
-"""A cross-encoder on the int8 engine: it reads two articles at once, and says if they are one story."""
+"""A cross-encoder on the int8 engine: it reads two articles at once, and judges them."""
 
 import os
 from collections.abc import Sequence
@@ -44,7 +44,9 @@ def pair_tokens(
     """
     texts = list(dict.fromkeys(text for pair in pairs for text in pair))
     cut = [text[: tokens * _CHARACTERS_A_TOKEN].encode(errors="replace").decode() for text in texts]
-    split = dict(zip(texts, tokenizer.encode_batch_fast(cut, add_special_tokens=False), strict=True))
+    split = dict(
+        zip(texts, tokenizer.encode_batch_fast(cut, add_special_tokens=False), strict=True)
+    )
     for encoding in split.values():
         encoding.truncate(tokens)
     own = {text: encoding.ids for text, encoding in split.items()}

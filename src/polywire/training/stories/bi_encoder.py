@@ -97,7 +97,9 @@ def hard_triplet_loss(
     if same.any():
         positive = torch.where(fellows.any(dim=1), positive, labelled[same].mean())
     if not same.all():
-        negative = torch.where(fellows.any(dim=1), negative.maximum(labelled[~same].mean()), negative)
+        negative = torch.where(
+            fellows.any(dim=1), negative.maximum(labelled[~same].mean()), negative
+        )
     return nn.functional.softplus(negative - positive + _MARGIN, beta=_SHARPNESS).mean()
 
 
