@@ -24,6 +24,10 @@ class StoreError(PolywireError):
     """The newsroom's database cannot be opened, read or written."""
 
 
+class ClusterError(PolywireError):
+    """A cluster cannot be reached, or cannot finish a job."""
+
+
 class MissingExtraError(PolywireError):
     """A feature needs an optional group of dependencies."""
 

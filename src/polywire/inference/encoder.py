@@ -13,6 +13,7 @@ from polywire.errors import InputError, ModelError
 from polywire.inference.engine import Engine
 from polywire.inference.merging import SCHEDULE
 from polywire.inference.pooling import Pooling
+from polywire.inference.portable import Portable
 from polywire.progress import progress
 from polywire.records import Floats
 
@@ -23,7 +24,7 @@ _TEXTS_AT_ONCE = 4096
 _FEWEST_TOKENS = 4
 
 
-class Encoder:
+class Encoder(Portable):
     """A sentence encoder on the int8 engine. The first use of a model downloads and builds it.
 
     `fast` merges similar tokens on the way, for about twice the speed and slightly different
