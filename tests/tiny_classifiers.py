@@ -74,7 +74,18 @@ def write_classifier(folder, labels=TONES, *, seed=0, **settings):
 def toy_rows(language="en", count=90):
     """Texts whose label follows from one word."""
     cues = {"negative": "closed", "neutral": "Monday", "positive": "lucky"}
-    fillers = "The harbour authority cargo ship crane bank rates inflation markets".split()
+    fillers = [
+        "The",
+        "harbour",
+        "authority",
+        "cargo",
+        "ship",
+        "crane",
+        "bank",
+        "rates",
+        "inflation",
+        "markets",
+    ]
     random = np.random.default_rng(list(language.encode()))
     rows = []
     for number in range(count):

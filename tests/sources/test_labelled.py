@@ -51,6 +51,11 @@ def test_numbers_are_ordered_as_numbers(tmp_path):
     assert read_labelled([tmp_path]).labels == ("-1", "2", "10")
 
 
+def test_warns_of_a_stray_label(tmp_path, caplog):
+    read_labelled([write(tmp_path, {"train.csv": "text,label\na,1\nb,1\nc,#DIV/0!\n"})])
+    assert "by mistake: '#DIV/0!'" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("files", "reason"),
     [

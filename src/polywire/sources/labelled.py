@@ -67,6 +67,9 @@ def read_labelled(
         spellings.setdefault(label.casefold(), label)
     if len(spellings) > _MOST_LABELS:
         raise InputError(f"found over {_MOST_LABELS} labels: name the right --label-column")
+    uses = Counter(example.label.casefold() for example in examples)
+    if strays := [repr(spellings[key]) for key, count in uses.items() if count == 1]:
+        log.warning("labels that only one text has, perhaps by mistake: %s", ", ".join(strays[:10]))
     places = {key: place for place, key in enumerate(sorted(spellings, key=_label_order))}
     return LabelledTexts(
         tuple(spellings[key] for key in places),
