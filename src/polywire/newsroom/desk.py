@@ -1,7 +1,7 @@
 """The newsroom as each reader sees it: in their languages, without their mutes, with their marks."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,22 +9,26 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from polywire.errors import InputError
+from polywire.errors import InputError, ModelError
 from polywire.newsroom.digests import Digest, Telling, load_digests
 from polywire.newsroom.edition import Edition
 from polywire.newsroom.latest import Latest
 from polywire.newsroom.related import nearest_stories
 from polywire.newsroom.results import Recommendation
 from polywire.newsroom.room import Newsroom
+from polywire.newsroom.stock import Stock
 from polywire.recommend.lists import Flags
-from polywire.store import marks, readers, stories
+from polywire.store import habits, marks, readers, stories, vectors
 from polywire.store.database import Transaction
+from polywire.store.filters import Filters
 
 Action: TypeAlias = Literal["read", "unread", "up", "down", "clear"]
 """`clear` takes a thumb back."""
 
 # Set by eye on a real stream: this close, two stories are as a rule one event.
 _SAME_EVENT = 0.68
+# Many people keep their browser in English, and follow feeds in another language.
+_LEAST_SHARE_OF_A_GUESS = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +51,14 @@ class Desk:
             kept.may_lag = True
             with self.room.database.reading() as db:
                 kept.refresh(db)
+
+    def follow_encoder(self) -> None:
+        """After an upgrade the same model may give other vectors. Then every item is queued."""
+        with self.room.database.reading() as db:
+            stored = vectors.fingerprint(db)
+        if stored and stored != self.room.encoding.encoder().fingerprint:
+            with self.room.database.working_alone():
+                self.room.encoding.adopt()
 
     def is_current(self) -> bool:
         with self.room.database.reading() as db:
@@ -84,10 +96,18 @@ class View:
         self.edition = desk.editions.get(db)
         self._room = desk.room
 
-    def digests(self, ids: Iterable[int], sentences: int = 2) -> list[Digest]:
+    @cached_property
+    def guess(self) -> tuple[str, ...]:
+        """The guessed languages, if the reader has named none and they fit this newsroom."""
+        if self.reader.languages or self.edition is None:
+            return ()
+        fits = self.edition.share_in(self.languages) >= _LEAST_SHARE_OF_A_GUESS
+        return self.languages if fits else ()
+
+    def digests(self, ids: Iterable[int], sentences: int = 1) -> list[Digest]:
         return load_digests(self.db, ids, replace(self._telling, sentences=sentences))
 
-    def story(self, story: int, sentences: int = 2) -> Digest:
+    def story(self, story: int, sentences: int = 1) -> Digest:
         """After a merge, an old id gives the surviving story."""
         survivor = stories.survivor_of(self.db, story)
         found = [] if survivor is None else self.digests([survivor], sentences)
@@ -96,11 +116,24 @@ class View:
         return found[0]
 
     def top_ids(self) -> list[int]:
-        """A guess at the languages chooses headlines, but hides nothing."""
-        return self.edition.top(self._muted, self.reader.languages).tolist() if self.edition else []
+        """A guess at the languages puts their stories first, but hides none."""
+        if self.edition is None:
+            return []
+        shown = self.edition.top(self._muted, self.reader.languages)
+        if self.guess:
+            readable = self.edition.top(self._muted, self.guess)
+            shown = np.concatenate([readable, shown[~np.isin(shown, readable)]])
+        return list(shown.tolist())
 
     def recommendations(self, limit: int) -> list[Recommendation]:
-        return self._room.recommend(self.reader.name, limit, lang=self.reader.languages)
+        if self._stock is None:
+            return []
+        languages = self.reader.languages
+        if self.guess:
+            languages = (*self.guess, *habits.languages_read(self.db, self.reader.name))
+        return self._room.recommending.recommend(
+            self.reader.name, limit, Filters(languages=languages)
+        )
 
     def history_ids(self, limit: int) -> list[int]:
         return marks.latest_stories(self.db, self.reader.name, limit)
@@ -110,27 +143,33 @@ class View:
             return []
         return list(self.edition.blind_spots(self._muted, self.languages).tolist())
 
-    def blind_spots(self, ids: Iterable[int], sentences: int = 2) -> list[BlindSpot]:
+    def blind_spots(self, ids: Iterable[int]) -> list[BlindSpot]:
         """Without those that the reader's languages cover after all, earlier or as another story."""
         missed = [
             (digest, near[:1])
-            for digest in self.digests(ids, sentences)
+            for digest in self.digests(ids)
             if not any(code in self.languages for code, _ in digest.spread.languages)
             for near in [self.nearest(digest, self.languages)]
             if not (near and near[0][1] >= _SAME_EVENT)
         ]
-        hints = {at.story: at for at in self.digests({s for _, near in missed for s, _ in near}, 1)}
+        hints = {at.story: at for at in self.digests({s for _, near in missed for s, _ in near})}
         return [BlindSpot(at, hints.get(near[0][0]) if near else None) for at, near in missed]
 
     def nearest(self, digest: Digest, languages: tuple[str, ...]) -> list[tuple[int, float]]:
         """Other recent stories on its subject, in one of `languages` if any are named."""
-        stock = self._room.recommending.stock(self.db)
-        if stock is None:
+        if (stock := self._stock) is None:
             return []
         shown = ~stock.mutes.of(self.db, self.reader)
         if languages:
             shown &= stock.pool.languages.are(languages)
         return nearest_stories(self.db, stock, digest, stock.pool.holding(shown))
+
+    @cached_property
+    def _stock(self) -> Stock | None:
+        """The news can be read without the model. Its failure shows when the desk is refreshed."""
+        with suppress(ModelError):
+            return self._room.recommending.stock(self.db)
+        return None
 
     @cached_property
     def _muted(self) -> Flags:

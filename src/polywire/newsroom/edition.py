@@ -56,6 +56,10 @@ class Edition:
         shown = ~muted & self.languages.are(languages) if languages else ~muted
         return self.story_ids[self._holding(shown)]
 
+    def share_in(self, languages: tuple[str, ...]) -> float:
+        """How many of the stories have an article in one of `languages`, from 0 to 1."""
+        return float(self._holding(self.languages.are(languages)).mean())
+
     def blind_spots(self, muted: Flags, languages: tuple[str, ...]) -> Indices:
         """The stories that several sources report, and none in one of `languages`."""
         foreign = self._holding(~muted & ~self.languages.are((UNKNOWN_LANGUAGE,)))

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from polywire.errors import ModelError
 from polywire.store import settings
 from polywire.store.database import Transaction
 
@@ -27,8 +28,13 @@ class Latest(Generic[T]):
         self._loading = threading.Lock()
         self._kept: tuple[int, T] | None = None
         self._is_slow = False
+        self._failure = ""
 
     def get(self, db: Transaction) -> T:
+        if (
+            self.may_lag and self._failure
+        ):  # Trying again, perhaps a download, is that thread's job.
+            raise ModelError(self._failure)
         if self._kept and self.may_lag and (self._is_slow or self._loading.locked()):
             return self._kept[1]
         return self.refresh(db)
@@ -41,6 +47,10 @@ class Latest(Generic[T]):
         with self._loading:
             if self._kept is None or self._kept[0] < revision:
                 began = time.thread_time()
-                self._kept = revision, self._load(db)
+                try:
+                    self._kept, self._failure = (revision, self._load(db)), ""
+                except ModelError as error:
+                    self._failure = str(error)
+                    raise
                 self._is_slow = time.thread_time() - began > _QUICK_SECONDS
             return self._kept[1]

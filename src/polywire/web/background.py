@@ -94,6 +94,7 @@ class Background:
 
     def _link(self) -> float:
         """Other processes may leave work too, so it keeps looking."""
+        self._desk.follow_encoder()
         if self._room.count_waiting() or self._room.count_unscored():
             self._room.link_items()
             self._ranking.wake()

@@ -48,5 +48,7 @@ class Rankings:
         with self._lock:
             self._kept[name] = ranking
             self._kept.move_to_end(name)
-            while len(self._kept) > _MOST_KEPT or sum(map(len, self._kept.values())) > _MOST_ENTRIES:
+            while (
+                len(self._kept) > _MOST_KEPT or sum(map(len, self._kept.values())) > _MOST_ENTRIES
+            ):
                 self._kept.popitem(last=False)

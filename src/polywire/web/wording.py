@@ -1,13 +1,15 @@
 """The reader's own template filters: times, tones and notices in words."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from polywire.briefs.headlines import shortened
 from polywire.reports.display import moment
+from polywire.text.language import language_name
 
 _SCALE = ("negative", "neutral", "positive")
+_LANGUAGES_NAMED = 2
 _CLEAR_MAJORITY = 0.6
 
 
@@ -20,17 +22,27 @@ class Band(NamedTuple):
     width: float
 
 
-def ago(when: datetime) -> str:
+def ago(when: datetime, is_short: bool) -> str:
     """Within a day it needs no time zone."""
     now = datetime.now(UTC)
     minutes = (now - when) // timedelta(minutes=1)
     if not 0 <= minutes < 24 * 60:
-        return moment(when, with_year=when.year != now.year)
+        day = when.replace(hour=0, minute=0, second=0, microsecond=0)
+        return moment(day if is_short else when, with_year=when.year != now.year)
     return f"{minutes // 60} h ago" if minutes >= 60 else f"{minutes} min ago" if minutes else "now"
 
 
 def long_date(when: datetime) -> str:
     return f"{when:%A} {when.day} {when:%B} {when.year}"
+
+
+def languages(counts: Sequence[tuple[str, int]], first: str) -> str:
+    """`English, Hindi and 4 more`."""
+    codes = sorted((code for code, _ in counts), key=lambda code: code != first)
+    if len(codes) <= _LANGUAGES_NAMED + 1:
+        return ", ".join(map(language_name, codes))
+    named = ", ".join(map(language_name, codes[:_LANGUAGES_NAMED]))
+    return f"{named} and {len(codes) - _LANGUAGES_NAMED} more"
 
 
 def verdict(tones: Mapping[str, int]) -> str:
@@ -72,6 +84,7 @@ def sentence(message: str) -> str:
 FILTERS: dict[str, Callable[..., Any]] = {
     "ago": ago,
     "bands": bands,
+    "languages": languages,
     "long_date": long_date,
     "number": "{:,}".format,
     "opening": opening,

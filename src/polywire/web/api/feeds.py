@@ -66,7 +66,7 @@ def list_feeds(visit: Owner) -> Listed[Feed]:
 @router.post("/feeds", status_code=HTTPStatus.CREATED)
 @runs_in("imports")
 def add_feed(visit: Owner, body: NewFeed) -> Changes:
-    """Subscribe, and fetch at once. An address that leads to no feed is an error. Owners only."""
+    """Subscribe, and fetch at once. A feed that cannot be reached now is kept. Owners only."""
     return Changes.model_validate(subscribing.follow(visit.site, body.url, body.full_text))
 
 

@@ -166,7 +166,9 @@ class Recommendation(Given):
     def listed(cls, room: Newsroom, found: Sequence[results.Recommendation]) -> Listed[Self]:
         pairs = zip(found, Item.of_each(room, [each.item for each in found]), strict=True)
         return Listed(
-            data=[cls(story=r.story, item=item, reason=r.reason, score=r.score) for r, item in pairs]
+            data=[
+                cls(story=r.story, item=item, reason=r.reason, score=r.score) for r, item in pairs
+            ]
         )
 
 

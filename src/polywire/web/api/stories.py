@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from polywire.briefs.writing import MOST_SENTENCES
+from polywire.briefs.writing import MOST_SENTENCES, Brief
 from polywire.newsroom import dossier, ranking
 from polywire.newsroom.digests import Digest, Telling, load_digests
 from polywire.newsroom.filtering import read_filters
@@ -30,6 +30,11 @@ class Passage(Given):
     source: str
     url: str
 
+    @classmethod
+    def of_each(cls, brief: Brief) -> list[Self]:
+        cited = ((passage.text, passage.article) for passage in brief.passages)
+        return [cls(text=t, id=a.id, source=a.source, url=web_address(a)) for t, a in cited]
+
 
 class Story(Given):
     id: int
@@ -52,13 +57,12 @@ class Story(Given):
 
     @classmethod
     def of(cls, digest: Digest, **more: object) -> Self:
-        passages = ((passage.text, passage.article) for passage in digest.brief.passages)
         return cls(
             id=digest.story,
             headline=digest.brief.headline,
             lang=digest.lead.article.lang,
             lead=digest.lead.key,
-            brief=[Passage(text=t, id=a.id, source=a.source, url=web_address(a)) for t, a in passages],
+            brief=Passage.of_each(digest.brief),
             articles=digest.spread.size,
             posts=len(digest.posts),
             sources=dict(digest.spread.sources),

@@ -37,7 +37,7 @@ def add_feed(
     except InputError as error:
         return _page(visit, str(error), url)
     if changes.failures:
-        return redirect(visit, "/feeds", "Added, but it cannot be read now. It will be tried again.")
+        return redirect(visit, "/feeds", "Added, but it cannot be read now: see why below.")
     return redirect(visit, "/feeds", f"Following the feed: {_told(changes)}.")
 
 
@@ -90,7 +90,9 @@ def _page(visit: Visit, problem: str = "", url: str = "") -> Response:
     feeds.sort(key=lambda at: (_WORST_FIRST.index(at.health), (at.title or at.url).casefold()))
     uploads = receiving.get_uploads(visit.room.database)
     status = HTTPStatus.BAD_REQUEST if problem else HTTPStatus.OK
-    return render(visit, "feeds.html", status, feeds=feeds, uploads=uploads, problem=problem, url=url)
+    return render(
+        visit, "feeds.html", status, feeds=feeds, uploads=uploads, problem=problem, url=url
+    )
 
 
 def _removed(visit: Visit, what: str, items: int) -> Response:

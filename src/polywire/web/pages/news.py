@@ -1,6 +1,7 @@
 """The pages that list stories: the front page, For you, blind spots and the reader's history."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -19,7 +20,7 @@ router = APIRouter()
 A_PAGE = 24
 PageNumber = Annotated[int, Query(ge=1, le=10_000)]
 # Under the lead come two rows of two, beside the reader's own, and then rows of three.
-_ABOVE, _PICKS, _BLIND_SPOTS, _FRONT = 5, 4, 3, 17
+_ABOVE, _PICKS, _BLIND_SPOTS, _BELOW = 5, 5, 3, 12
 _HISTORY = 100 * A_PAGE
 
 
@@ -31,12 +32,16 @@ def front_page(visit: Anyone) -> Response:
             arrived = items.get(view.db, arrivals.latest(view.db, A_PAGE))
             return render(visit, "welcome.html", arrived=arrived)
         ids = view.top_ids()
-        above = view.digests(ids[:1], 3) + view.digests(ids[1:_ABOVE])
-        unseen = [at for at in view.recommendations(_PICKS + _ABOVE) if at.story not in ids[:_ABOVE]]
-        picks = explained(view, unseen[:_PICKS], 1)
-        picked = {digest.story for digest, _ in picks}
-        below = view.digests((story for story in ids[_ABOVE:_FRONT] if story not in picked), 1)
-        missed = view.blind_spots(view.blind_spot_ids()[: 2 * _BLIND_SPOTS], 1)[:_BLIND_SPOTS]
+        above = view.digests(ids[:1], 2) + view.digests(ids[1:_ABOVE])
+        unseen = [
+            at for at in view.recommendations(_PICKS + _ABOVE) if at.story not in ids[:_ABOVE]
+        ]
+        picks = explained(view, unseen[:_PICKS])
+        shown = {*ids[:_ABOVE], *(digest.story for digest, _ in picks)}
+        foreign = (story for story in view.blind_spot_ids() if story not in shown)
+        missed = view.blind_spots(islice(foreign, 2 * _BLIND_SPOTS))[:_BLIND_SPOTS]
+        shown |= {spot.digest.story for spot in missed}
+        places = list(islice((n for n, story in enumerate(ids) if story not in shown), _BELOW + 1))
         return render(
             visit,
             "front.html",
@@ -44,20 +49,23 @@ def front_page(visit: Anyone) -> Response:
             above=above,
             angles=dossier.angles(view.db, above[0]) if above else [],
             picks=picks,
-            below=below,
+            below=view.digests((ids[place] for place in places[:_BELOW])),
             missed=missed,
             is_new=not view.history_ids(1),
             total=len(ids),
-            has_more=len(ids) > _FRONT,
+            following=places[_BELOW] if len(places) > _BELOW else None,
             pictures=pictures(visit, view, above),
         )
 
 
 @router.get("/stories")
 @runs_in("reading")
-def more_stories(visit: Anyone, page: PageNumber = 1) -> Response:
+def more_stories(
+    visit: Anyone, start: Annotated[int, Query(ge=0)] = 0, page: PageNumber = 1
+) -> Response:
+    """`start` is where the front page left off."""
     with visit.view() as view:
-        ids, has_more = one_page(view.top_ids()[_FRONT:], page)
+        ids, has_more = one_page(view.top_ids()[start:], page)
         return _listing(visit, view, "stories.html", view.digests(ids), page, has_more)
 
 
@@ -65,7 +73,7 @@ def more_stories(visit: Anyone, page: PageNumber = 1) -> Response:
 @runs_in("reading")
 def for_you(visit: Anyone) -> Response:
     with visit.view() as view:
-        picks = explained(view, view.recommendations(A_PAGE), 2)
+        picks = explained(view, view.recommendations(A_PAGE))
         shown = pictures(visit, view, [digest for digest, _ in picks])
         is_new = not view.history_ids(1)
         return render(visit, "for_you.html", picks=picks, is_new=is_new, pictures=shown)
@@ -87,18 +95,16 @@ def blind_spots(visit: Anyone, page: PageNumber = 1) -> Response:
 def history(visit: Anyone, page: PageNumber = 1) -> Response:
     with visit.view() as view:
         ids, has_more = one_page(view.history_ids(_HISTORY), page)
-        return _listing(visit, view, "history.html", view.digests(ids, 1), page, has_more)
+        return _listing(visit, view, "history.html", view.digests(ids), page, has_more)
 
 
 def one_page(ranking: list[int], page: int) -> tuple[list[int], bool]:
     return ranking[(page - 1) * A_PAGE : page * A_PAGE], len(ranking) > page * A_PAGE
 
 
-def explained(
-    view: View, found: Sequence[Recommendation], sentences: int
-) -> list[tuple[Digest, Recommendation]]:
+def explained(view: View, found: Sequence[Recommendation]) -> list[tuple[Digest, Recommendation]]:
     by_story = {each.story: each for each in found}
-    return [(digest, by_story[digest.story]) for digest in view.digests(by_story, sentences)]
+    return [(digest, by_story[digest.story]) for digest in view.digests(by_story)]
 
 
 def pictures(visit: Visit, view: View, digests: Sequence[Digest]) -> dict[int, str]:

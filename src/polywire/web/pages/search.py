@@ -65,9 +65,10 @@ def search_page(visit: Anyone, form: Annotated[SearchForm, Query()]) -> Response
         found, problem = form.hits(visit.room), ""
     except InputError as error:
         found, problem = [], str(error)
-    hits = found[(form.page - 1) * A_PAGE : form.page * A_PAGE]
+    groups = _by_story(found)
+    shown = groups[(form.page - 1) * A_PAGE : form.page * A_PAGE]
     with visit.view() as view:
-        stories = view.digests({hit.item.story for hit in hits if hit.item.story}, 1)
+        stories = view.digests(best.item.story for best, *_ in shown if best.item.story)
         counts = view.edition.language_counts() if view.edition else []
         labels = tones.labels(view.db)
     return render(
@@ -76,10 +77,23 @@ def search_page(visit: Anyone, form: Annotated[SearchForm, Query()]) -> Response
         HTTPStatus.BAD_REQUEST if problem else HTTPStatus.OK,
         form=form,
         problem=problem,
-        hits=hits,
+        groups=shown,
         stories={digest.story: digest for digest in stories},
-        tones=visit.room.get_tones([hit.item.key for hit in hits]),
+        tones=visit.room.get_tones(best.item.key for best, *_ in shown),
         languages=[(code, language_name(code)) for code, _ in counts],
         labels=[(label, label.capitalize()) for label in labels],
-        has_more=len(found) > form.page * A_PAGE,
+        has_more=len(groups) > form.page * A_PAGE,
     )
+
+
+def _by_story(hits: list[Hit]) -> list[list[Hit]]:
+    groups: dict[int, list[Hit]] = {}
+    for hit in hits:
+        groups.setdefault(hit.item.story or -hit.item.key, []).append(hit)
+    return [_languages_first(group) for group in groups.values()]
+
+
+def _languages_first(group: list[Hit]) -> list[Hit]:
+    """The best hit of each language, and then the rest."""
+    best = {hit.item.article.lang: hit for hit in reversed(group)}
+    return sorted(group, key=lambda hit: best[hit.item.article.lang] is not hit)

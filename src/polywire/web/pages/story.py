@@ -34,7 +34,7 @@ def story_page(visit: Anyone, story: Number, page: PageNumber = 1, lang: str = "
         folded = dossier.fold_copies(articles)
         folded.sort(key=lambda group: group[0].lang not in view.languages)
         posts = dossier.fold_copies(sorted(digest.posts, key=lambda post: -post.seconds))
-        near = view.nearest(digest, view.reader.languages)[:_RELATED]
+        near = view.nearest(digest, view.reader.languages or view.guess)[:_RELATED]
         response = render(
             visit,
             "story.html",
@@ -46,7 +46,7 @@ def story_page(visit: Anyone, story: Number, page: PageNumber = 1, lang: str = "
             originals=len(folded),
             reactions=dossier.load_reports(view.db, posts[:_REACTIONS]),
             posts=Spread.of(digest.posts),
-            related=view.digests((other for other, _ in near), 1),
+            related=view.digests((other for other, _ in near)),
             pictures=pictures(visit, view, [digest]),
             lang=lang,
             page=page,
@@ -61,7 +61,7 @@ def item_page(visit: Anyone, key: Number) -> Response:
     with looking_up():
         item = visit.room.get_item(key)
     with visit.view() as view:
-        found = view.digests([item.story] if item.story else [], 1)
+        found = view.digests([item.story] if item.story else [])
     tone = visit.room.get_tones([key]).get(key)
     response = render(visit, "item.html", item=item, tone=tone, digests=found)
     return _marking_read(response, visit, found[0]) if found else response
