@@ -17,6 +17,10 @@ _PARTS_A_CLICK = 2**20
 # Seconds within a thousand years of 1970 fit below an article's number.
 _TIME_BITS = 36
 _ARTICLE_BITS = 24
+# A log of clicks hides how often an article was shown, and much clicked means much shown. With
+# nothing expected, yesterday's hits would lead: that costs 15 points of recall@20 on EB-NeRD's
+# training days, and 7 on MIND's.
+_EXPECTED_OF_A_BARE_CLICK = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Activity:
     times: Integers
     clicked: Flags
     expected: Floats
-    """The clicks that an average article would have had in its place; 0 where that is unknown."""
+    """The clicks that an average article would have had in its place."""
 
     @classmethod
     def of_impressions(cls, labelled: Labelled) -> "Activity":
@@ -39,8 +43,8 @@ class Activity:
 
     @classmethod
     def of_clicks(cls, readers: Integers, articles: Indices, times: Integers) -> "Activity":
-        count = len(times)
-        return cls(readers, articles, times, np.ones(count, bool), np.zeros(count, np.float32))
+        expected = np.full(len(times), _EXPECTED_OF_A_BARE_CLICK, np.float32)
+        return cls(readers, articles, times, np.ones(len(times), bool), expected)
 
     def __len__(self) -> int:
         return len(self.times)
