@@ -3,12 +3,14 @@
 python benchmarks/generation_speed.py
 """
 
+from functools import partial
+
 import torch
 from harness import DATA, interleaved
 from transformers import AutoModelForSeq2SeqLM
 
 from polywire import Generator
-from polywire.evaluation.generation import score_generation
+from polywire.evaluation.overlap import score_overlap
 from polywire.generation.engine import LENGTH_PENALTY, NO_REPEAT_TOKENS
 from polywire.generation.tasks import DEFAULT_INPUT_TOKENS, OUTPUT_TOKENS
 from polywire.sources.generation_sets import read_labelled
@@ -45,35 +47,34 @@ def transformers_generate(model, generator, task, examples):
     return [texts[row] for row in sorted(texts)]
 
 
-def compare(model, generator, task, examples):
+def polywire_generate(generator, task, examples):
+    return [output.text for output in generator.generate(task, examples)]
+
+
+def compare(writers, task, examples):
     texts = {}
 
-    def ours():
-        texts["polywire"] = [output.text for output in generator.generate(task, examples)]
+    def run(name):
+        texts[name] = writers[name](task, examples)
 
-    def theirs():
-        texts["transformers"] = transformers_generate(model, generator, task, examples)
-
-    # Both are warm: the first call of each allocates memory and compiles kernels.
-    generator.generate(task, examples[:1])
-    transformers_generate(model, generator, task, examples[:1])
-    seconds = interleaved({"polywire": ours, "transformers": theirs}, repeats=1)
-    chrf = dict(score_generation(examples, texts).select("system", "chrf").rows())
-    gain = score_generation(examples, texts, baseline="transformers").row(0, named=True)
+    # The first call of each allocates memory and compiles kernels.
+    for write in writers.values():
+        write(task, examples[:1])
+    seconds = interleaved({name: partial(run, name) for name in writers}, repeats=1)
     print(f"\n{task}, {len(examples)} texts: texts/s, speed against transformers, chrF")
     for name, taken in seconds.items():
+        chrf = score_overlap(texts[name], [example.reference for example in examples]).chrf
         speed = seconds["transformers"] / taken
-        print(f"  {name:14}{len(examples) / taken:6.2f} {speed:5.2f}x {chrf[name]:6.2f}")
-    print(
-        "  chrF gain {chrf:+.2f} ({chrf_low:+.2f} to {chrf_high:+.2f})".format(**gain), flush=True
-    )
+        print(f"  {name:14}{len(examples) / taken:6.2f} {speed:5.2f}x {chrf:6.2f}", flush=True)
 
 
 def main():
     model = AutoModelForSeq2SeqLM.from_pretrained(MODEL, dtype=torch.float32)
-    generator = Generator(MODEL, beam=BEAM)
+    ours = {each: Generator(MODEL, beam=BEAM, precision=each) for each in ("int8", "float32")}
+    writers = {name: partial(polywire_generate, generator) for name, generator in ours.items()}
+    writers["transformers"] = partial(transformers_generate, model, ours["float32"])
     for task, examples in samples().items():
-        compare(model, generator, task, examples)
+        compare(writers, task, examples)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ SYSTEMS = ("base", "enz", "fine-tune", "maml")
 TEST_ITEMS = 100
 INPUT_TOKENS = 96
 PLAIN_TEXTS = 80
+META_STEPS = {"question": 50, "headline": 25}
 # The paper's rates would barely move a model in so few steps.
 PLAN = Plan(
     task="headline",
@@ -79,16 +80,15 @@ def split():
     return labelled, tests, [example for group in groups for example in group[:PLAIN_TEXTS]]
 
 
-def train(folder, labelled, texts):
-    """One denoised model for both tasks; from it EnZ; and from EnZ the two that see a language."""
-    train_generator([], texts, folder / "denoised", replace(PLAN, stages=["denoise"]))
-    for task, examples in labelled.items():
-        plan = replace(PLAN, task=task, base=str(folder / "denoised"), stages=["english"])
-        train_generator(examples, [], folder / f"{task}-enz", plan)
-        for method in ("fine-tune", "maml"):
-            base = str(folder / f"{task}-enz")
-            meta = replace(plan, base=base, stages=["meta"], method=method)
-            train_generator(examples, [], folder / f"{task}-{method}", meta)
+def train(folder, task, examples):
+    """From the denoised model EnZ, and from EnZ the two that see a second language."""
+    plan = replace(PLAN, task=task, base=str(folder / "denoised"), stages=["english"])
+    train_generator(examples, [], folder / f"{task}-enz", plan)
+    meta = replace(
+        plan, base=str(folder / f"{task}-enz"), stages=["meta"], meta_steps=META_STEPS[task]
+    )
+    for method in ("fine-tune", "maml"):
+        train_generator(examples, [], folder / f"{task}-{method}", replace(meta, method=method))
 
 
 def written(folder, task, name, examples):
@@ -139,8 +139,9 @@ def main(folder):
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("polywire").setLevel(logging.INFO)
     labelled, tests, texts = split()
-    train(folder, labelled, texts)
+    train_generator([], texts, folder / "denoised", replace(PLAN, stages=["denoise"]))
     for task, examples in tests.items():
+        train(folder, task, labelled[task])
         report(folder, task, examples)
     report_detector()
 

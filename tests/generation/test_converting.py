@@ -1,8 +1,10 @@
 import json
+import operator
 import shutil
 
 import pytest
 import torch
+from safetensors.numpy import load_file, save_file
 from transformers import AutoModelForSeq2SeqLM
 
 from polywire import Generator
@@ -37,6 +39,21 @@ def test_greedy_output_is_that_of_transformers(kind, request):
     written = [output.text for output in generator.generate("summary", EXAMPLES)]
     assert written == [tokens.decode(ids) for ids in expected]
     assert len(set(written)) > 1
+
+
+def test_int8_survives_outlying_gains_in_the_last_norm(tiny_t5, tmp_path):
+    folder = shutil.copytree(tiny_t5, tmp_path / "copy")
+    weights = {name: w.copy() for name, w in load_file(folder / "model.safetensors").items()}
+    weights["decoder.final_layer_norm.weight"][:2] *= 300
+    weights["lm_head.weight"][:, :2] /= 300
+    save_file(weights, folder / "model.safetensors")
+    examples = [Example(sentence("en", n, 4), "en") for n in range(60)]
+    exact, rounded = (
+        Generator(folder, precision=precision, beam=1, max_tokens=1).generate("summary", examples)
+        for precision in ("float32", "int8")
+    )
+    assert len(set(exact)) > 3
+    assert sum(map(operator.eq, exact, rounded)) > 40
 
 
 def test_another_architecture_is_named(tiny_model):

@@ -88,7 +88,9 @@ def _specify(config: dict[str, Any], weights: _Weights, tokens: Tokens) -> Any:
     shared = next((n for n in ("shared", "encoder.embed_tokens") if n in weights), "lm_head")
     embeddings = weights.get(shared)
     spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = embeddings
-    spec.decoder.projection.weight = weights.get("lm_head") if "lm_head" in weights else embeddings
+    projection = weights.get("lm_head") if "lm_head" in weights else embeddings
+    norm = spec.decoder.layer_norm
+    norm.gamma, spec.decoder.projection.weight = _smoothed(norm.gamma, projection)
     # The first T5 scales what it projects. transformers 4 records that as tied embeddings.
     if is_t5 and config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True)):
         spec.decoder.scale_outputs = config["d_model"] ** -0.5
@@ -102,6 +104,15 @@ def _specify(config: dict[str, Any], weights: _Weights, tokens: Tokens) -> Any:
     spec.config.eos_token, spec.config.unk_token = str(tokens.end), str(tokens.unknown)
     spec.config.layer_norm_epsilon = config.get("layer_norm_epsilon", 1e-6)
     return spec
+
+
+def _smoothed(gamma: Floats, projection: Floats) -> tuple[Floats, Floats]:
+    """The same product, with half of each channel's scale moved into the weights (SmoothQuant).
+
+    A few gains of Flan-T5's last norm are 40 times the others, which int8 would round away.
+    """
+    scales = np.sqrt(np.abs(gamma).clip(min=1e-6))
+    return gamma / scales, projection * scales
 
 
 def _fill_stack(stack: Any, side: str, weights: _Weights, distance: np.int32) -> None:
