@@ -5,7 +5,7 @@
 The archive ends with telegram-stream, with its real times, vectors and stories. The 92,000
 articles before it are synthetic, 2,000 a day; with --crowded they are moved into the last three
 days, so that all of them compete for the front page. Every stored tone is random. `build` writes
-about 1 GB into FOLDER, and each other step works on a copy.
+about 2.5 GB into FOLDER, and each other step works on a copy.
 """
 
 import json
@@ -47,8 +47,23 @@ def build(folder, _crowded):
         updating.catch_up(room.database, room.encoding)
         for story in room.get_top_stories(3 * HISTORY)[::3]:
             room.add_click(story.lead.id)
-        accounts = Accounts(room.database)
-        accounts.add("owner", "only for a benchmark")
+        Accounts(room.database).add("owner", "only for a benchmark")
+    give_tones_and_crowd(folder)
+
+
+def give_tones_and_crowd(folder):
+    with Newsroom(folder / "archive.db") as room:
+        model = room.toning.model()
+        with room.database.writing() as db:
+            tones.switch_model(db, model.fingerprint, model.labels)
+            choices = [Tone(label, dict.fromkeys(model.labels, 1 / 3)) for label in model.labels]
+            tones.save(db, {key: random.choice(choices) for key in tasks.oldest(db, "tone", SIZE)})
+    shutil.copy(folder / "archive.db", folder / "crowded.db")
+    with closing(sqlite3.connect(folder / "crowded.db")) as db:
+        newest = db.execute("SELECT max(time) FROM items").fetchone()[0]
+        db.executescript(
+            f"UPDATE items SET time = {newest} - 250000 + key * 2 WHERE id LIKE 'synthetic-%'"
+        )
 
 
 @contextmanager
@@ -56,19 +71,10 @@ def served_copy(folder, crowded, script=""):
     copy = folder / "copy.db"
     for leftover in folder.glob("copy.db*"):
         leftover.unlink()
-    shutil.copy(folder / "archive.db", copy)
+    shutil.copy(folder / ("crowded.db" if crowded else "archive.db"), copy)
     with Newsroom(copy) as room:
         token = Accounts(room.database).add_token("owner", "api")
-        model = room.toning.model()
-        with room.database.writing() as db:
-            tones.switch_model(db, model.fingerprint, model.labels)
-            choices = [Tone(label, dict.fromkeys(model.labels, 1 / 3)) for label in model.labels]
-            tones.save(db, {key: random.choice(choices) for key in tasks.oldest(db, "tone", SIZE)})
     with closing(sqlite3.connect(copy)) as db:
-        if crowded:
-            newest = db.execute("SELECT max(time) FROM items").fetchone()[0]
-            script += f"""UPDATE items SET time = {newest} - 250000 + key * 2
-                WHERE id LIKE 'synthetic-%';"""
         db.executescript(script)
     with serving(copy, token) as server:
         yield server

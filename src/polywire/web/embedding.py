@@ -72,8 +72,9 @@ class Embedding:
             answer.set_result(Embedded(vectors[start:end], sum(tokens[start:end]), name))
 
     def _loaded(self) -> Encoder:
-        model = self._room.encoding.encoder().model
+        shared = self._room.encoding.encoder()
         with self._loading:
-            if self._encoder is None or self._encoder.model != model:
-                self._encoder = Encoder(model)
+            if self._encoder is None or self._encoder.engine is not shared.engine:
+                self._encoder = Encoder(shared.model)
+                self._encoder.engine = shared.engine  # One tokenizer: LaBSE's takes 130 MB.
             return self._encoder
