@@ -1,26 +1,41 @@
 """Trained story models against their untrained base, on pairs kept out of training.
 
-    python benchmarks/story_models.py train FOLDER
+python benchmarks/story_models.py train FOLDER
+python benchmarks/story_models.py score FOLDER
+python benchmarks/story_models.py refit FOLDER
 """
 
 import logging
 import sys
+import tempfile
 import time
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from harness import DATA
+from sklearn.linear_model import LogisticRegression
 from stories import is_held_out
 
+from polywire.batch.vector_cache import CachingEncoder
+from polywire.evaluation.clusters import bcubed
+from polywire.evaluation.stories import Curve, pair_scores
 from polywire.sources.table import read_frame
 from polywire.stories.encoding import story_encoder
+from polywire.stories.linking import link_stories
+from polywire.stories.pairing import score_pairs
+from polywire.stories.saved_score import open_encoder
+from polywire.stories.verifier import Verifier
+from polywire.stories.verifying import verified_pairs
 from polywire.training.settings import Settings
-from polywire.training.stories.labels import read_labels
+from polywire.training.stories.labels import Labels, read_labels
+from polywire.training.stories.recalibrating import refit_alone
 
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SLUGS, SEMEVAL = DATA / "pairs/dialogue2021-slugs", DATA / "pairs/semeval22"
 SETTINGS = Settings(learning_rate=8e-5, epochs=1, warmup=0.1)
+FEW_LABELS = 300
 
 
 def semeval_half(held_out):
@@ -52,5 +67,104 @@ def train(folder):
     print(f"cross-encoder: {time.process_time() - start:.0f} s of CPU", flush=True)
 
 
+class RememberingVerifier(Verifier):
+    """Reads a pair once, however many of the runs below ask about it."""
+
+    def __init__(self, model):
+        super().__init__(model)
+        self.verdicts, self.questions = {}, 0
+
+    def log_odds(self, first, second):
+        pairs = [frozenset(pair) for pair in zip(first, second, strict=True)]
+        new = [row for row, pair in enumerate(pairs) if pair not in self.verdicts]
+        found = super().log_odds([first[row] for row in new], [second[row] for row in new])
+        self.verdicts.update(zip([pairs[row] for row in new], found, strict=True))
+        self.questions += len(pairs)
+        return np.array([self.verdicts[pair] for pair in pairs], dtype=np.float32)
+
+
+def test_sets():
+    """Each set's name, its pairs that were held out of training, and its test pairs."""
+    held_out = training_parts()[1]
+    is_slug = np.array([bool(article.source) for article in held_out.articles])
+    private = read_labels(SLUGS / "articles.jsonl", SLUGS / "private.jsonl")
+    yield "dialogue2021-slugs", held_out.only(is_slug), private
+    half = read_labels(SEMEVAL / "articles.jsonl", semeval_half(held_out=True))
+    yield "semeval22", held_out.only(~is_slug), half
+
+
+def by_cosine(encoder, held_out, test):
+    """Log-odds from the cosine alone, with its threshold fitted on the held-out pairs."""
+
+    def cosines(labels):
+        vectors = encoder.encode(labels.texts)
+        return np.vecdot(vectors[labels.first], vectors[labels.second])[:, None]
+
+    fitted = LogisticRegression(C=1e4).fit(cosines(held_out), held_out.same)
+    return fitted.decision_function(cosines(test))
+
+
+def show(name, test, scores, verifier=None):
+    """`scores` are above zero for one story."""
+    line = f"  {name}: F1 {100 * pair_scores(scores > 0, test.same).f1:.1f}"
+    if scores.dtype != bool:
+        curve = Curve.of(scores, test.same)
+        line += f", best F1 {100 * curve.f1.max():.1f}, AP {100 * curve.average_precision:.1f}"
+    if verifier:
+        line += f", {verifier.questions / len(test.articles):.2f} calls an article"
+        verifier.questions = 0
+    print(line, flush=True)
+
+
+def show_commands(name, test, encoder, verifier=None):
+    scores = score_pairs(test.articles, test.first, test.second, encoder, verifier=verifier)
+    show(f"pairs, {name}", test, scores - 0.5, verifier)
+    story = link_stories(test.articles, encoder, verifier=verifier).story
+    show(f"stories, {name}", test, story[test.first] == story[test.second], verifier)
+
+
+def refitted(labels, encoder, scratch):
+    folder = Path(tempfile.mkdtemp(dir=scratch.name))
+    refit_alone(labels, encoder, folder)
+    return CachingEncoder(open_encoder(folder))
+
+
+def score(folder):
+    base, trained = (CachingEncoder(story_encoder(name)) for name in (BASE, folder / "encoder"))
+    verifier, scratch = RememberingVerifier(folder / "verifier"), tempfile.TemporaryDirectory()
+    for name, held_out, test in test_sets():
+        print(
+            f"{name}: {len(test)} pairs of {len(test.articles)} articles, {len(held_out)} held out"
+        )
+        show("base, cosine", test, by_cosine(base, held_out, test))
+        show("bi-encoder, cosine", test, own := by_cosine(trained, held_out, test))
+        ends = ([test.articles[row] for row in rows] for rows in (test.first, test.second))
+        show("cross-encoder", test, verifier.log_odds(*ends), verifier)
+        cascade = verified_pairs(own, test.articles, test.first, test.second, verifier, 0)
+        show("cascade", test, cascade, verifier)
+        show_commands("base", test, base)
+        encoder = refitted(held_out, trained, scratch)
+        show_commands("bi-encoder", test, encoder)
+        show_commands("verified", test, encoder, verifier)
+
+
+def refit(_folder):
+    """The default encoder, with its score refitted to a few hundred labels."""
+    encoder, scratch = CachingEncoder(story_encoder()), tempfile.TemporaryDirectory()
+    pairs = read_frame(SLUGS / "train.jsonl").sample(FEW_LABELS, seed=0)
+    labels = read_labels(SLUGS / "articles.jsonl", pairs)
+    test = read_labels(SLUGS / "articles.jsonl", SLUGS / "private.jsonl")
+    print(f"dialogue2021-slugs, {len(labels)} pairs")
+    show_commands("default", test, encoder)
+    show_commands("refitted", test, refitted(labels, encoder, scratch))
+
+    whole = read_labels(DATA / "stories/allsides-train.jsonl")
+    labels = Labels.of_stories(whole.articles[:FEW_LABELS], whole.story[:FEW_LABELS])
+    test = read_labels(DATA / "stories/allsides-test.jsonl")
+    for name, each in (("default", encoder), ("refitted", refitted(labels, encoder, scratch))):
+        f1 = bcubed(link_stories(test.articles, each).story, test.story).f1
+        print(f"allsides-test, {name}: B-cubed F1 {100 * f1:.1f}", flush=True)
+
+
 if __name__ == "__main__":
-    {"train": train}[sys.argv[1]](Path(sys.argv[2]))
+    {"train": train, "score": score, "refit": refit}[sys.argv[1]](Path(sys.argv[2]))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # Each kind of evidence, and by about how much it differs between pairs.
 EVIDENCE = {
-    "constant": 1.0,
+    "constant": 0.5,
     "default score": 2.0,
     "cosine": 0.15,
     "gist": 0.15,

@@ -27,7 +27,7 @@ _HANDICAP = 3.0
 # At this share of groups with a clear match abroad, faint matches are believed in full.
 _MATCHES_ARE_USUAL = 0.7
 _MOST_SAMPLED = 2000
-_LENIENCE = (2.0, 6.5)
+_LENIENCE = (2.5, 7.5)
 # Half of these have a match, so that a handful of articles proves nothing either way.
 _IMAGINED_GROUPS = 6
 
@@ -117,7 +117,7 @@ class Score:
         crowding += meanings.crowding[second, self.language[first]] / 2
         quiet = high - np.clip(crowding, low, high)
         within = 10 * cosine + 13 * quiet - 9.3
-        across = 15 * cosine + 22 * self.groups.shared_marks(first, second) - 11.5
+        across = 15 * cosine + 22 * self.groups.shared_marks(first, second) - 12.3
         across += 4 * meanings.gists.likeness(first, second)
         across += (4 + self.lenience / (high - low)) * quiet
         return np.asarray(within), np.asarray(across)

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import nn
 
+from polywire.evaluation.stories import Curve
 from polywire.inference.encoder import Encoder
-from polywire.records import Indices
+from polywire.records import Floats, Indices
 from polywire.training.backbone import Backbone
 from polywire.training.folder import ModelFolder
 from polywire.training.loop import train
@@ -60,6 +62,7 @@ def train_bi_encoder(
             loss=loss,
             score=cosines,
             lengths=lengths,
+            judge=_judge,
             batch_size=batch_size,
             learning_rates={},
             identity={"recipe": "stories", "base": base.space},
@@ -101,6 +104,12 @@ def hard_triplet_loss(
             fellows.any(dim=1), negative.maximum(labelled[~same].mean()), negative
         )
     return nn.functional.softplus(negative - positive + _MARGIN, beta=_SHARPNESS).mean()
+
+
+def _judge(cosines: Floats, same: NDArray[np.bool_]) -> dict[str, float]:
+    """No threshold is fitted yet, so only the order of the pairs counts."""
+    curve = Curve.of(cosines, same)
+    return {"average precision": curve.average_precision, "best F1": float(curve.f1.max())}
 
 
 def _with_dense_layer(base: Encoder) -> Encoder:

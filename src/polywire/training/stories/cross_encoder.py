@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import nn
 from transformers import AutoModelForSequenceClassification
 
-from polywire.records import Indices
+from polywire.evaluation.stories import pair_scores
+from polywire.records import Floats, Indices
 from polywire.stories.encoding import STORY_TOKENS
 from polywire.stories.verifier import LABELS, SHARED, TOKENS_KEY, PairTokens, pair_tokens
 from polywire.training.folder import ModelFolder
@@ -90,6 +92,7 @@ def train_cross_encoder(
             loss=loss,
             score=lambda rows: logits([checks[row] for row in rows]).diff()[:, 0],
             lengths=lengths,
+            judge=_judge,
             batch_size=batch_size,
             learning_rates=dict.fromkeys(new, _NEW_WEIGHTS_RATE * settings.learning_rate),
             identity={"recipe": "pairs", "base": base, "max tokens": tokens},
@@ -112,6 +115,12 @@ def train_cross_encoder(
     )
     folder.finish(export, card)
     return history
+
+
+def _judge(log_odds: Floats, same: NDArray[np.bool_]) -> dict[str, float]:
+    """Verdicts are averaged with the score, so their odds matter, and not just their order."""
+    likelihood = -np.logaddexp(0, np.where(same, -log_odds, log_odds)).mean()
+    return {"log-likelihood": float(likelihood), "F1": pair_scores(log_odds > 0, same).f1}
 
 
 def _add_token_types(model: Any, used: list[int]) -> None:

@@ -1,6 +1,6 @@
 """Story labels or labelled pairs, as the pairs that every story model learns from."""
 
-import hashlib
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,11 +76,11 @@ class Labels:
         count = len(self.articles)
         unit = self.story if self.is_complete else _components(count, self.first, self.second)
         # By a hash of the texts, so that the order of rows does not matter.
-        digests = (hashlib.blake2b(text.encode(errors="replace")).digest() for text in self.texts)
-        hashes = [int.from_bytes(digest[:4]) for digest in digests]
+        hashes = np.array([zlib.crc32(text.encode(errors="replace")) for text in self.texts])
+        sums, tie_breaks = np.bincount(unit, hashes) % 2**32, np.bincount(unit, hashes % 65_521)
         sizes, room = np.bincount(unit), min(_HELD_OUT_SHARE * count, _MOST_HELD_OUT_ARTICLES)
         held = np.zeros(len(sizes), dtype=bool)
-        for number in np.argsort(np.bincount(unit, hashes) % 2**32, kind="stable"):
+        for number in np.lexsort((tie_breaks, sums)):
             held[number] = sizes[number] <= room
             room -= sizes[number] * held[number]
         parts = self.only(~held[unit]), self.only(held[unit])

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from transformers import PreTrainedModel
 
-from polywire.evaluation.stories import Curve
-from polywire.records import Indices
+from polywire.records import Floats, Indices
 from polywire.training.recipe import Recipe, digest
 from polywire.training.stories.labels import Labels
 from polywire.training.token_batches import bucketed_batches, length_batches
@@ -23,12 +23,15 @@ def pair_recipe(
     loss: Callable[[Indices], torch.Tensor],
     score: Callable[[Indices], torch.Tensor],
     lengths: Callable[[Labels], Indices],
+    judge: Callable[[Floats, NDArray[np.bool_]], dict[str, float]],
     batch_size: int,
     learning_rates: Mapping[str, float],
     identity: Mapping[str, object],
 ) -> Recipe[Indices]:
-    """`loss` takes rows of `labels`, and `score` rows of `held_out`. Pairs of like `lengths` are
-    batched together."""
+    """`loss` takes rows of `labels`, and `score` rows of `held_out`, whose scores `judge` sums up.
+
+    Pairs of like `lengths` are batched together.
+    """
     for module in model.modules():
         # Dropout is slow on a CPU, and validation ends these short runs before they overfit.
         if isinstance(module, torch.nn.Dropout):
@@ -40,8 +43,7 @@ def pair_recipe(
 
     def validate() -> dict[str, float]:
         scores = torch.cat([score(rows) for rows in batches]).float().cpu().numpy()
-        curve = Curve.of(scores, held_out.same[np.concatenate(batches)])
-        return {"average precision": curve.average_precision, "best F1": float(curve.f1.max())}
+        return judge(scores, held_out.same[np.concatenate(batches)])
 
     pairs = np.stack([labels.first, labels.second, labels.same]).tobytes()
     data = digest([*(text.encode(errors="replace") for text in labels.texts), pairs])

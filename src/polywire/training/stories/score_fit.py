@@ -66,7 +66,7 @@ def fit_weights(evidence: Evidence, targets: Floats, rows: Flags) -> Weights:
     weights = {}
     for kind, is_of_kind in evidence.kinds.items():
         own = rows & is_of_kind
-        if min(targets[own].sum(), (1 - targets[own]).sum()) >= FEWEST_PAIRS / 2:
+        if own.sum() >= FEWEST_PAIRS:
             found = _regress(evidence.values[own], evidence.default[own], targets[own])
             weights[kind] = dict(zip(EVIDENCE, found.tolist(), strict=True))
     return weights
