@@ -1,7 +1,8 @@
 """Cleaning files, a batch at a time: read, inspect each batch, then decide on duplicates."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,8 @@ from polywire.sources.parallel import PairTable, read_corpus
 from polywire.sources.table import Table, add_columns
 from polywire.text.language import read_languages
 
+# Reading holds the interpreter's lock, so more would only wait.
+_THREADS = 2
 _REASONS = [verdict.name.lower().replace("_", " ") for verdict in Verdict]
 
 
@@ -87,10 +90,21 @@ class Cleaner:
         self._languages = {UNKNOWN_LANGUAGE}
 
     def clean(self, batches: Iterator[Rows]) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """Each batch's kept and dropped rows."""
         with progress("Cleaning", None, "rows") as advance:
-            for rows in batches:
-                yield self.split(rows, inspect(rows.sides, self.rules))
+            for rows, inspection in self._inspected(batches):
+                yield self.split(rows, inspection.result())
                 advance(rows.frame.height)
+
+    def _inspected(self, batches: Iterator[Rows]) -> Iterator[tuple[Rows, Future[Inspection]]]:
+        """In order. Threads inspect some batches while the next one is read."""
+        pending: deque[tuple[Rows, Future[Inspection]]] = deque()
+        with ThreadPoolExecutor(_THREADS) as workers:
+            for rows in batches:
+                pending.append((rows, workers.submit(inspect, rows.sides, self.rules)))
+                if len(pending) > _THREADS:
+                    yield pending.popleft()
+            yield from pending
 
     def split(self, rows: Rows, inspection: Inspection) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The next batch's kept and dropped rows."""

@@ -1,13 +1,13 @@
 """What is kept of a text to find its near duplicates later: a few keys, and a MinHash signature."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from polywire.corpus.word_hashes import hash_words
 from polywire.text.counts import Occurrences
 from polywire.text.minhash import Shingles
 
@@ -16,16 +16,22 @@ Signatures: TypeAlias = NDArray[np.uint8]
 
 # PolyNews's settings.
 SHINGLE_WORDS, SIGNATURE_SIZE, NEAR_DUPLICATE = 5, 256, 0.9
+# The arrays of this many stay in a core's cache.
+_CHARACTERS_AT_ONCE = 400_000
 _ODD = np.uint64(0xD6E8FEB86659FD93)
 _EMPTY = np.iinfo(np.uint32).max
 
 
 def sketch(texts: Sequence[str]) -> tuple[Keys, Signatures]:
     """A row of each for each text, whatever else is in the batch. A key of 0 matches nothing."""
-    found = Occurrences.find(texts)
-    # Words are numbered within a batch. Their hashes are the same in every batch.
-    words = pl.Series(found.vocabulary, dtype=pl.String).hash().to_numpy()[found.word]
-    found = replace(found, word=words.view(np.intp))
+    done = np.cumsum([len(text) + SIGNATURE_SIZE for text in texts]) // _CHARACTERS_AT_ONCE
+    cuts = [0, *np.flatnonzero(np.diff(done)) + 1, len(texts)]
+    keys, signatures = zip(*(_sketch(texts[a:b]) for a, b in pairwise(cuts)), strict=True)
+    return np.concatenate(keys), np.concatenate(signatures)
+
+
+def _sketch(texts: Sequence[str]) -> tuple[Keys, Signatures]:
+    found = hash_words(texts)
     bands = Shingles(found).bands()
     # Those bands suit a lower similarity. Two together let far fewer look-alikes through.
     return (bands * _ODD + np.roll(bands, 1, axis=0)).T, _signatures(found)

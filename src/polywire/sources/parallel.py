@@ -16,7 +16,7 @@ from polywire.records import UNKNOWN_LANGUAGE
 from polywire.sources.chunks import Chunk, Record, chunk_records
 from polywire.sources.columns import Columns
 from polywire.sources.inputs import Inputs, Source, Sources, find_sources
-from polywire.sources.opening import STANDARD_INPUT, read_lines
+from polywire.sources.opening import STANDARD_INPUT, NoArticlesError, read_lines
 from polywire.sources.parallel_sides import HEADER_KEYS, Side, find_sides, language_of_name
 from polywire.sources.table import Table, read_batches
 from polywire.text.language import detect_languages, normalize_language
@@ -58,15 +58,21 @@ def read_corpus(
     columns = columns or Columns()
     names_text = bool(columns.text or columns.title)
     expected = columns.expected | (set() if names_text else HEADER_KEYS)
-    for source in _opened(inputs):
-        chunks = source.read(expected)
-        first = next(chunks)
-        whole = chain([first], chunks)
-        if found := None if names_text else find_sides(first, sides):
-            yield from _pair_tables(whole, found)
-        else:
-            opened = Source(lambda _expected, rest=whole: rest)  # type: ignore[misc]
-            yield from read_batches(Sources([opened]), columns)
+    sources, passed_over = _opened(inputs), 0
+    for source in sources:
+        try:
+            chunks = source.read(expected)
+            first = next(chunks)
+            whole = chain([first], chunks)
+            if found := None if names_text else find_sides(first, sides):
+                yield from _pair_tables(whole, found)
+            else:
+                yield from read_batches(_begun(whole), columns)
+        except NoArticlesError as error:
+            passed_over += 1
+            if not source.in_folder or passed_over == len(sources):
+                raise
+            log.warning("passed over: %s", error)
 
 
 def read_bitexts(inputs: Inputs | Sources, sides: Sequence[str] = ()) -> list[Bitext]:
@@ -102,7 +108,7 @@ def gather_bitexts(tables: Iterable[PairTable]) -> list[Bitext]:
 
 
 def aligned_sources(paths: Sequence[Path]) -> Sources:
-    """Text files whose lines translate each other, as tables of the first against each other one."""
+    """Text files whose lines translate each other, as tables of the first and each other."""
     if len(paths) < 2 or STANDARD_INPUT in paths:
         raise InputError("--aligned takes two or more text files, one for each language")
     return Sources(Source(partial(_aligned_chunks, paths[0], path)) for path in paths[1:])
@@ -160,3 +166,7 @@ def _usual_language(texts: list[str]) -> str:
 
 def _opened(inputs: Inputs | Sources) -> list[Source]:
     return inputs if isinstance(inputs, Sources) else find_sources(inputs)
+
+
+def _begun(chunks: Iterator[Chunk]) -> Sources:
+    return Sources([Source(lambda _expected: chunks)])

@@ -54,13 +54,15 @@ def find_sides(chunk: Chunk, named: Sequence[str] = ()) -> tuple[Side, Side] | N
             raise InputError("--sides takes two columns, as in en,lug or left=en,right=lug")
         return _named(chunk, named[0]), _named(chunk, named[1])
     by_key = {name_key(name): name for name in columns}
+    matched = Columns().match(columns)
+    if matched["text"] or matched["title"]:
+        return None
     for first, second in _USUAL:
         if first in by_key and second in by_key:
             return _side(by_key[first], by_key), _side(by_key[second], by_key)
     texts = [name for name, column in columns.items() if column.dtype == pl.String]
     found = [name for name in texts if name.startswith(f"{_NESTED}.")]
-    matched = Columns().match(columns)
-    if not (found or matched["text"] or matched["title"]):
+    if not found:
         unreserved = (name for name in texts if name_key(name) not in _NOT_LANGUAGES)
         found = [name for name in unreserved if language_of_name(name) != UNKNOWN_LANGUAGE]
     if len(found) > 2:

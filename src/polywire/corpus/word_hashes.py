@@ -1,0 +1,56 @@
+"""A hash for each word of many texts, from their code points, with no string made for any word."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import regex
+
+from polywire.text.counts import Occurrences
+from polywire.text.terms import is_unspaced, words_of_run
+
+_GAP, _IGNORED, _LETTER, _ALONE = range(4)
+_IN_WORDS = regex.compile(r"[\p{L}\p{M}\p{Nd}\u00ad\u200c\u200d]").match
+_BASE = 0x9E3779B1
+
+
+def hash_words(texts: Sequence[str]) -> Occurrences:
+    """Words are folded as in `words`. In a script without spaces, each character is one."""
+    codes = np.frombuffer(" ".join(["", *texts, ""]).encode("utf-32-le"), np.uint32).astype(np.intp)
+    table = np.bincount(codes).astype(np.uint32)
+    present = np.flatnonzero(table)
+    table[present] = [_entry(code) for code in present.tolist()]
+    entries = table[codes]
+    text_starts = np.cumsum([1, *(len(text) + 1 for text in texts)])
+    if len(ignored := np.flatnonzero(entries == _IGNORED)):
+        entries = np.delete(entries, ignored)
+        text_starts -= np.searchsorted(ignored, text_starts)
+
+    kinds = entries.astype(np.uint8) & 3
+    joined = (kinds[1:] == _LETTER) & (kinds[:-1] == _LETTER)
+    starts = np.flatnonzero((kinds[1:] != _GAP) & ~joined) + 1
+    # A polynomial over the whole batch, from which each word's place is then divided out.
+    # Gaps are 0, so a word's sum may run on to the next word.
+    sums = np.add.reduceat(entries * _powers(_BASE, len(entries)), starts, dtype=np.uint32)
+    hashes = sums * _powers(pow(_BASE, -1, 2**32), len(entries))[starts]
+    text = np.repeat(np.arange(len(texts)), np.diff(np.searchsorted(starts, text_starts)))
+    return Occurrences(len(texts), [], [], text, hashes.astype(np.intp))
+
+
+@cache
+def _entry(code: int) -> int:
+    """A hash of the folded character, with its kind in the last two bits."""
+    if not _IN_WORDS(character := chr(code)):
+        return _GAP
+    if not (folded := "".join(words_of_run(character))):
+        return _IGNORED
+    return zlib.crc32(folded.encode()) & ~3 | (_ALONE if is_unspaced(character) else _LETTER)
+
+
+def _powers(base: int, count: int) -> np.ndarray:
+    """Modulo 2**32, as an outer product: a running product would be several times slower."""
+    side = int(count**0.5) + 1
+    low = np.cumprod(np.full(side, base, np.uint32), dtype=np.uint32)
+    high = np.cumprod(np.r_[np.uint32(1), np.full(side - 1, low[-1])], dtype=np.uint32)
+    return np.outer(high, low).ravel()[:count]
