@@ -16,8 +16,10 @@ from harness import DATA
 from newsroom_harness import Prepared
 
 from polywire import find_stories
+from polywire.batch.vector_cache import CachingEncoder
 from polywire.evaluation.clusters import bcubed
 from polywire.sources.table import read_table
+from polywire.stories.encoding import story_encoder
 
 LABELLED = ["allsides-test", "ecbplus", "ntrex-mixed"]
 
@@ -49,6 +51,7 @@ def main():
     parser.add_argument("sets", nargs="*", default=LABELLED)
     parser.add_argument("--batches", type=int, default=20)
     options = parser.parse_args()
+    encoder = CachingEncoder(story_encoder())
     for name in options.sets:
         table = read_table(DATA / "stories" / f"{name}.jsonl")
         ids = [article.id for article in table.articles]
@@ -56,7 +59,7 @@ def main():
             table.articles, key=lambda at: at.published.timestamp() if at.published else 0
         )
         live = live_stories(in_time, options.batches)
-        batch = dict(find_stories(table.articles).select("id", "story").iter_rows())
+        batch = dict(find_stories(table.articles, model=encoder).select("id", "story").iter_rows())
         results = {"batch": [batch[i] for i in ids], "live": [live[i] for i in ids]}
         if "story" in table.frame:
             truth = table.frame["story"].gather(table.rows).to_list()

@@ -19,7 +19,7 @@ def tag_linker(monkeypatch):
     """Replace the linker by one that joins articles whose titles share a #tag. Lists its inputs."""
     calls = []
 
-    def link(articles, _encoder, *, vectors, known):
+    def link(articles, _encoder, *, vectors, known, verifier):
         assert len(vectors) == len(known) == len(articles)
         calls.append(articles)
         story, first_with = np.arange(len(articles)), {}

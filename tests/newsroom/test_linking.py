@@ -4,9 +4,12 @@ from importlib.resources import files
 import pytest
 
 from polywire import Newsroom
-from polywire.errors import InputError
+from polywire.errors import InputError, ModelError
 from polywire.newsroom import window
 from polywire.records import Article
+from polywire.sources.table import read_table
+from polywire.stories.verifier import Verifier
+from tests.tiny_verifiers import write_verifier
 from tests.web import rss
 
 START = datetime(2026, 3, 10, 8, tzinfo=UTC)
@@ -37,6 +40,68 @@ def test_after_merges_every_old_id_leads_to_the_oldest(room, tag_linker):
     room.add([report("ab", "#a #b")])
     assert {room.get_story(story).id for story in old.values()} == {old["a"]}
     assert len(room.get_story(old["c"]).articles) == 5
+
+
+@pytest.fixture
+def retitle(room, tag_linker):
+    """Edit a title, which changes what the linker makes of it, and let the next article come."""
+
+    def edit(name, title, day=0.0):
+        text = "Words that stay as they were, so that this is an edit of the same article."
+        room.add([report(name, title, text=text)])
+        room.add([report(f"next {len(tag_linker)}", f"Unrelated {len(tag_linker)}", day)])
+
+    return edit
+
+
+def test_an_article_that_was_misplaced_leaves_and_the_id_stays_with_the_rest(room, retitle):
+    retitle("stray", "Odd #a")
+    room.add([report("a1", "One #a"), report("a2", "Two #a")])
+    room.add([report("post", "", text="So much for #a", kind="post")])
+    before = story_of(room)
+    retitle("stray", "Odd #c")
+    after = story_of(room)
+    assert after["a1"] == after["a2"] == after["post"] == before["stray"]
+    assert after["stray"] not in before.values()
+
+
+def test_an_undone_merge_gives_each_story_its_own_id_back(room, retitle):
+    room.add([report("a1", "One #a"), report("a2", "Two #a"), report("b", "#b")])
+    before = story_of(room)
+    retitle("bridge", "#a #b")
+    assert room.get_story(before["b"]).id == before["a1"]
+    retitle("bridge", "#a only")
+    assert story_of(room).items() >= before.items()
+    assert [article.id for article in room.get_story(before["b"]).articles] == ["b"]
+
+
+def test_after_a_day_a_story_no_longer_splits(room, retitle):
+    room.add([report("a", "One #a")])
+    retitle("stray", "Odd #a")
+    retitle("stray", "Odd #c", day=1.5)
+    assert story_of(room)["stray"] == story_of(room)["a"]
+
+
+def test_a_verifier_is_remembered_and_reads_each_pair_once(room, tmp_path, monkeypatch):
+    read, log_odds = [], Verifier.log_odds
+
+    def noting(verifier, first, second):
+        read.extend(frozenset((a.id, b.id)) for a, b in zip(first, second, strict=True))
+        return log_odds(verifier, first, second)
+
+    monkeypatch.setattr(Verifier, "log_odds", noting)
+    articles = read_table(files("polywire") / "sample" / "news.jsonl").articles
+    with Newsroom(room.database.path, verify=write_verifier(tmp_path / "no", -9)) as chosen:
+        chosen.update()
+    room.add(articles[:-1])
+    room.add(articles[-1:])
+    assert 0 < len(read) == len(set(read))
+    with Newsroom(room.database.path, verify=tmp_path) as broken, pytest.raises(ModelError):
+        broken.update()
+    assert room.verifying.verifier().model == str(tmp_path / "no")
+    with Newsroom(room.database.path, verify="none") as off:
+        off.update()
+    assert room.verifying.verifier() is None
 
 
 def test_a_story_id_is_never_given_out_again(room, tag_linker):
@@ -139,10 +204,9 @@ def test_top_weighs_breadth_against_freshness_and_takes_filters(room, tag_linker
 @pytest.mark.real_model
 def test_the_sample_arriving_in_parts_gives_its_stories_and_is_found_across_languages(tmp_path):
     from polywire.evaluation.clusters import bcubed
-    from polywire.sources.table import read_table
 
     table = read_table(files("polywire") / "sample" / "news.jsonl")
-    with Newsroom(tmp_path / "news.db") as room:
+    with Newsroom(tmp_path / "news.db", classifier="none") as room:
         for start in range(0, len(table.articles), 12):
             room.add(table.articles[start : start + 12])
         assert bcubed(room.get_table()["story"].to_list(), table.frame["event"].to_list()).f1 > 0.85

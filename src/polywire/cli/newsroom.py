@@ -19,6 +19,7 @@ from polywire.cli.newsroom_options import (
     SourceOption,
     ToneOption,
     UntilOption,
+    VerifierOption,
 )
 from polywire.cli.sentiment_display import print_story_tone
 from polywire.cli.table_options import OutputOption, column_options
@@ -33,11 +34,14 @@ commands = typer.Typer()
 
 
 def open_newsroom(
-    db: Path | None, encoder: str | None = None, classifier: str | None = None
+    db: Path | None,
+    encoder: str | None = None,
+    classifier: str | None = None,
+    verify: str | None = None,
 ) -> "Newsroom":
     from polywire.newsroom.room import Newsroom
 
-    return Newsroom(db, encoder=encoder, classifier=classifier)
+    return Newsroom(db, encoder=encoder, classifier=classifier, verify=verify)
 
 
 @commands.command()
@@ -58,11 +62,12 @@ def add(
     ] = True,
     encoder: EncoderOption = None,
     classifier: ClassifierOption = None,
+    verify: VerifierOption = None,
     *,
     columns: "Columns",
 ) -> None:
     """Follow feeds and sites, or put files into the newsroom."""
-    with open_newsroom(db, encoder, classifier) as room:
+    with open_newsroom(db, encoder, classifier, verify) as room:
         changes = room.add(
             *sources,
             columns=columns,
@@ -94,9 +99,10 @@ def update(
     ] = None,
     encoder: EncoderOption = None,
     classifier: ClassifierOption = None,
+    verify: VerifierOption = None,
 ) -> None:
     """Fetch the feeds and put what is new into stories."""
-    with open_newsroom(db, encoder, classifier) as room:
+    with open_newsroom(db, encoder, classifier, verify) as room:
         if keep is not None:
             room.set_retention(None if keep == "forever" else keep)
         if generator is not None:

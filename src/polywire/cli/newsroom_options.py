@@ -32,6 +32,14 @@ ClassifierOption = Annotated[
         "--classifier", metavar="NAME", help="From now on, the model for tone; default; or none."
     ),
 ]
+VerifierOption = Annotated[
+    str | None,
+    typer.Option(
+        "--verify",
+        metavar="NAME",
+        help="From now on, a model from `train pairs` judges the pairs in doubt; or none.",
+    ),
+]
 SinceOption = Annotated[
     str | None, typer.Option(metavar="WHEN", help="From a date, or a period back such as 7d.")
 ]

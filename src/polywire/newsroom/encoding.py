@@ -29,12 +29,12 @@ class Encoding:
 
     def encoder(self) -> "Encoder":
         """The one chosen for this session, or else the one that the newsroom remembers."""
-        from polywire.stories.encoding import story_encoder
+        from polywire.stories.saved_score import open_encoder
 
         name = self._chosen or self._remembered()
         with self._loading:
             if self._loaded is None or self._loaded[0] != name:
-                self._loaded = name, story_encoder(name)
+                self._loaded = name, open_encoder(name)
             return self._loaded[1]
 
     def is_switching(self) -> bool:

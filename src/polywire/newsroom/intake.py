@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from hashlib import blake2b
 from typing import NamedTuple
 
 from polywire.newsroom import retention
@@ -14,6 +13,7 @@ from polywire.records import Article, Kind
 from polywire.store import entries, tasks, tones, words
 from polywire.store.database import Database, Transaction
 from polywire.store.entries import Entry
+from polywire.store.values import hash_of
 from polywire.text.copies import page_key
 
 # A fraction of a second of writing, which is how long another writer may have to wait.
@@ -159,18 +159,14 @@ def _entry(article: Article, origin: int) -> Entry:
     return Entry(
         article,
         origin,
-        digest=_hash(
+        digest=hash_of(
             *(article.title, article.text, article.url, article.source),
             *(article.lang, article.kind, str(article.published)),
         ),
-        title_hash=_hash(article.source, article.title or article.text),
-        link_hash=_hash(link) if link else None,
+        title_hash=hash_of(article.source, article.title or article.text),
+        link_hash=hash_of(link) if link else None,
     )
 
 
 def _differs(new: Article, old: Article) -> bool:
     return replace(new, id=old.id, published=new.published or old.published) != old
-
-
-def _hash(*parts: str) -> int:
-    return int.from_bytes(blake2b("\0".join(parts).encode(), digest_size=8).digest(), signed=True)

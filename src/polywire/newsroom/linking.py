@@ -1,58 +1,49 @@
 """Putting new articles into stories, and posts beside them, one period of time after another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from datetime import timedelta
 
 import numpy as np
 
 from polywire.inference.encoder import Encoder
-from polywire.newsroom.window import REACH, Encoded, context_of, near_to, window_around
+from polywire.newsroom.succession import Group, Member, old_ids, save_stories
+from polywire.newsroom.window import REACH, Context, Encoded, context_of, near_to, window_around
 from polywire.progress import progress
-from polywire.store import stories, tasks
+from polywire.store import items, stories, tasks
 from polywire.store.database import Database, Transaction
 from polywire.store.items import Item
-from polywire.store.stories import Placement
 from polywire.stories.linking import link_stories
+from polywire.stories.verifier import Verifier
 
 _MOST_NEW_AT_ONCE = 10_000
+# An article is placed on little evidence at first, so it is judged again while news of its own day
+# comes in. Treating first placements as final cost 0.09 of B-cubed F1.
+SETTLING = timedelta(days=1)
 
 
-@dataclass(frozen=True, slots=True)
-class _Member:
-    """An item, and what the linker made of it."""
-
-    item: Item
-    is_new: bool
-    duplicate_of: int | None
-    match: float
-
-    def placed_in(self, story: int) -> Placement:
-        return Placement(self.item.key, story, self.duplicate_of, self.match)
-
-
-def link_waiting(database: Database, encoder: Encoder) -> None:
+def link_waiting(database: Database, encoder: Encoder, verifier: Verifier | None) -> None:
     """Only one caller at a time may do this: see `Database.working_alone`."""
     for new, context in _periods(database, "story"):
-        groups = _link(new, context, encoder)
+        groups = _link(new, context, encoder, verifier, _settled_beside(new))
         with database.reading() as db:
             # A post may have come before the first article on its event.
             posts = near_to(db, new, stories.loose_posts(db, window_around(new.items)))
         with database.writing() as db:
-            for group in groups:
-                _save_story(db, group)
+            split = save_stories(db, groups if context.is_whole else _touched(groups))
+            posts += (at.key for at in items.in_stories(db, split) if at.article.kind == "post")
             tasks.finish(db, "story", (item.key for item in new.items))
             tasks.add(db, "reaction", posts)
 
     for new, context in _periods(database, "reaction"):
-        groups = _link(new, context, encoder) if context.items else []
+        groups = _link(new, context, encoder, verifier, lambda _: True) if context.items else []
         with database.writing() as db:
             for group in groups:
                 _save_reactions(db, group)
             tasks.finish(db, "reaction", (item.key for item in new.items))
 
 
-def _periods(database: Database, task: tasks.Task) -> Iterator[tuple[Encoded, Encoded]]:
+def _periods(database: Database, task: tasks.Task) -> Iterator[tuple[Encoded, Context]]:
     """The waiting items, oldest period first, each with the articles to compare them with."""
     with database.reading() as db:
         total = tasks.count(db, task)
@@ -67,14 +58,28 @@ def _periods(database: Database, task: tasks.Task) -> Iterator[tuple[Encoded, En
             advance(len(new.items))
 
 
-def _link(new: Encoded, context: Encoded, encoder: Encoder) -> list[list[_Member]]:
-    """The linker's groups that hold a new item. The other stories stay as they are."""
+def _settled_beside(new: Encoded) -> Callable[[Item], bool]:
+    first, last = min(item.time for item in new.items), max(item.time for item in new.items)
+    return lambda item: first - item.time > SETTLING or item.time - last > SETTLING
+
+
+def _link(
+    new: Encoded,
+    context: Encoded,
+    encoder: Encoder,
+    verifier: Verifier | None,
+    is_settled: Callable[[Item], bool],
+) -> list[Group]:
+    """The linker's groups. The settled articles of one story stay together."""
     together = context.items + new.items
+    known = [item.story if is_settled(item) else -1 for item in context.items]
+    known += [-1] * len(new.items)
     linking = link_stories(
         [item.article for item in together],
         encoder,
         vectors=np.concatenate([context.rows, new.rows]) if context.items else new.rows,
-        known=np.array([item.story for item in context.items] + [-1] * len(new.items)),
+        known=np.array(known),
+        verifier=verifier,
     )
     in_sight = {item.key for item in together}
     groups = defaultdict(list)
@@ -83,22 +88,30 @@ def _link(new: Encoded, context: Encoded, encoder: Encoder) -> list[list[_Member
             duplicate_of: int | None = together[original].key
         else:
             duplicate_of = None if item.duplicate_of in in_sight else item.duplicate_of
-        member = _Member(item, row >= len(context.items), duplicate_of, float(linking.match[row]))
+        is_new, match = row >= len(context.items), float(linking.match[row])
+        member = Member(item, is_new, known[row] != -1, duplicate_of, match)
         groups[linking.story[row]].append(member)
-    return [group for group in groups.values() if group[-1].is_new]
+    return list(groups.values())
 
 
-def _save_story(db: Transaction, group: list[_Member]) -> None:
-    """Where stories merge, the oldest id survives."""
-    known = sorted({member.item.story for member in group if member.item.story is not None})
-    story = known[0] if known else stories.create(db)
-    for absorbed in known[1:]:
-        stories.merge(db, absorbed, story)
-    stories.place(db, (member.placed_in(story) for member in group))
+def _touched(groups: list[Group]) -> list[Group]:
+    """The groups with a new item, and all that share an old story with one of those, in turn.
+
+    In a part of a window, the other stories lack their own neighbours and cannot be judged.
+    """
+    taken = {place for place, group in enumerate(groups) if group[-1].is_new}
+    ids = [old_ids(group) for group in groups]
+    while True:
+        reached = set[int]().union(*(ids[place] for place in taken))
+        if not (more := {place for place, own in enumerate(ids) if own & reached} - taken):
+            return [groups[place] for place in sorted(taken)]
+        taken |= more
 
 
-def _save_reactions(db: Transaction, group: list[_Member]) -> None:
+def _save_reactions(db: Transaction, group: Group) -> None:
     """Posts never start a story, nor join two."""
-    known = Counter(member.item.story for member in group if member.item.story is not None)
+    posts = [member for member in group if member.is_new]
+    known = Counter(member.item.story for member in group if not member.is_new)
     for story, _ in known.most_common(1):
-        stories.place(db, (member.placed_in(story) for member in group if member.is_new))
+        if posts and story is not None:
+            stories.place(db, (post.placed_in(story) for post in posts))

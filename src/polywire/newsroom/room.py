@@ -19,6 +19,7 @@ from polywire.newsroom.nearest import refresh_sketches
 from polywire.newsroom.readers import DEFAULT_READER, Wishes, reader_name, thumb_value, with_wishes
 from polywire.newsroom.results import Changes, Feed, Hit, Recommendation
 from polywire.newsroom.toning import Toning
+from polywire.newsroom.verifying import Verifying
 from polywire.records import Story, Tone
 from polywire.sentiment.breakdown import StoryTone
 from polywire.sources.moments import When, read_period
@@ -45,9 +46,9 @@ MAX_RESULTS = 100_000
 class Newsroom:
     """A live collection of feeds, articles and lasting stories, in one SQLite file.
 
-    The file is created on first use, by default in the user's data folder. `encoder` and
-    `classifier` ("none" for no tone) are remembered from the next `add` or `update` on. Threads
-    may share one Newsroom, and processes one file.
+    The file is created on first use, by default in the user's data folder. The models are
+    remembered from the next `add` or `update` on, and "none" turns `classifier` or `verify` off.
+    Threads may share one Newsroom, and processes one file.
     """
 
     def __init__(
@@ -56,11 +57,13 @@ class Newsroom:
         *,
         encoder: str | os.PathLike[str] | None = None,
         classifier: str | os.PathLike[str] | None = None,
+        verify: str | os.PathLike[str] | None = None,
     ) -> None:
         file = Path(path) if path else user_data_path("polywire", appauthor=False) / "newsroom.db"
         self.database = Database(file.expanduser().resolve())
         self.encoding = Encoding(self.database, encoder)
         self.toning = Toning(self.database, self.encoding, classifier)
+        self.verifying = Verifying(self.database, verify)
 
     def __enter__(self) -> Self:
         return self
@@ -119,7 +122,7 @@ class Newsroom:
 
     def link_items(self) -> None:
         """Give every waiting item its vector, story and tone. It resumes where it was stopped."""
-        link = partial(updating.catch_up, self.database, self.encoding)
+        link = partial(updating.catch_up, self.database, self.encoding, self.verifying)
         link()
         generating.write_briefs(self.database)
         self.toning.catch_up(between_rounds=link)
@@ -338,6 +341,7 @@ class Newsroom:
     def _remember_models(self) -> None:
         self.encoding.remember_choice()
         self.toning.remember_choice()
+        self.verifying.remember_choice()
 
     def _record(self, item: int | str, reader: str, thumb: int | None) -> None:
         with self.database.writing() as db:

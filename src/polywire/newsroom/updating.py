@@ -6,6 +6,7 @@ from polywire.newsroom.encoding import Encoding, encode_waiting
 from polywire.newsroom.full_text import fetch_full_texts
 from polywire.newsroom.nearest import refresh_sketches
 from polywire.newsroom.results import Changes
+from polywire.newsroom.verifying import Verifying
 from polywire.store import feeds, tasks
 from polywire.store.database import Database
 
@@ -21,7 +22,7 @@ def poll_feeds(database: Database, deadline: float, *, force: bool, allow_privat
     return replace(changes, feeds_resting=len(subscribed) - len(due))
 
 
-def catch_up(database: Database, encoding: Encoding) -> None:
+def catch_up(database: Database, encoding: Encoding, verifying: Verifying) -> None:
     """With nothing waiting, this loads no model and takes no lock."""
     with database.reading() as db:
         waiting = tasks.count_items(db)
@@ -31,5 +32,5 @@ def catch_up(database: Database, encoding: Encoding) -> None:
         with database.working_alone():
             encoder = encoding.adopt()
             encode_waiting(database, encoder)
-            link_waiting(database, encoder)
+            link_waiting(database, encoder, verifying.verifier())
     refresh_sketches(database)

@@ -35,17 +35,24 @@ class Encoded:
         return cls(items.get(db, found.keys.tolist()), found.rows)
 
 
+@dataclass(frozen=True, slots=True)
+class Context(Encoded):
+    is_whole: bool
+    """It has every linked article of the window."""
+
+
 def window_around(new: Sequence[Item]) -> stories.Window:
     times = sorted(item.time for item in new)
     start = max(times[0], _EARLIEST) - REACH
     return stories.Window(start, times[len(times) // 2], times[-1] + REACH, _MOST_A_SIDE)
 
 
-def context_of(db: Transaction, new: Encoded) -> Encoded:
+def context_of(db: Transaction, new: Encoded) -> Context:
     """The window's articles or, if they are many, its stories with a neighbour of a new item."""
     story_of = stories.linked_articles(db, window_around(new.items))
     near = {story_of[key] for key in near_to(db, new, list(story_of))}
-    return Encoded.load(db, (key for key, story in story_of.items() if story in near))
+    found = Encoded.load(db, (key for key, story in story_of.items() if story in near))
+    return Context(found.items, found.rows, is_whole=len(found.items) == len(story_of))
 
 
 def near_to(db: Transaction, new: Encoded, keys: list[int]) -> list[int]:

@@ -39,11 +39,15 @@ CREATE TABLE feeds (
 );
 
 -- A row is never deleted, and merged_into always names a story that has not been merged.
+-- A merged id follows its anchor, which is the key of an article that it had.
 CREATE TABLE stories (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    merged_into INTEGER REFERENCES stories
+    merged_into INTEGER REFERENCES stories,
+    anchor INTEGER
 );
 CREATE INDEX stories_by_survivor ON stories (merged_into) WHERE merged_into IS NOT NULL;
+
+CREATE TABLE verdicts (pair INTEGER NOT NULL UNIQUE, log_odds REAL NOT NULL);
 
 -- Texts lie apart, so that scanning and relinking items touches few pages.
 CREATE TABLE items (

@@ -1,5 +1,6 @@
 """Which story each item is in, under ids that last."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +11,7 @@ from polywire.records import Indices
 from polywire.store import settings
 from polywire.store.database import Transaction
 from polywire.store.filters import Filters
-from polywire.store.values import key_array, to_seconds
+from polywire.store.values import key_array, key_list, to_seconds
 
 _LARGEST_ID = 2**63 - 1
 
@@ -39,12 +40,30 @@ def create(db: Transaction) -> int:
     return story
 
 
-def merge(db: Transaction, story: int, survivor: int) -> None:
-    values = {"story": story, "survivor": survivor}
+def merge(db: Transaction, story: int, survivor: int, anchor: int) -> None:
+    values = {"story": story, "survivor": survivor, "anchor": anchor}
+    db.execute("UPDATE stories SET anchor = :anchor WHERE id = :story", values)
     db.execute("UPDATE items SET story = :survivor WHERE story = :story", values)
     db.execute(
         "UPDATE stories SET merged_into = :survivor WHERE id = :story OR merged_into = :story",
         values,
+    )
+
+
+def merged_into(db: Transaction, survivors: Iterable[int]) -> dict[int, list[int]]:
+    """The ids that lead to these stories, by their anchors."""
+    found = defaultdict(list)
+    query = "SELECT anchor, id FROM stories WHERE merged_into IN (SELECT value FROM json_each(?))"
+    for anchor, story in db.execute(query, (key_list(survivors),)):
+        found[anchor].append(story)
+    return found
+
+
+def redirect(db: Transaction, merged: Iterable[int], story: int) -> None:
+    """Have merged ids lead to `story`. If it is one of them, it is a story again."""
+    db.executemany(
+        "UPDATE stories SET merged_into = nullif(?, id) WHERE id = ?",
+        ((story, old) for old in merged),
     )
 
 

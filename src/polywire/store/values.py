@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from hashlib import blake2b
 
 import numpy as np
 
@@ -31,3 +32,8 @@ def key_list(keys: Iterable[int]) -> str:
 def key_array(joined: str | None) -> Indices:
     """The result of `group_concat(key)`, which arrives several times faster than a row a key."""
     return np.fromstring(joined or "", dtype=np.intp, sep=",")
+
+
+def hash_of(*parts: str) -> int:
+    """One that fits an INTEGER column."""
+    return int.from_bytes(blake2b("\0".join(parts).encode(), digest_size=8).digest(), signed=True)
