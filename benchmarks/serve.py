@@ -78,7 +78,6 @@ def served_copy(folder, crowded, script=""):
         db.executescript(script)
     with serving(copy, token) as server:
         yield server
-        print(f"  peak memory: {server.megabytes('VmHWM')} MB")
 
 
 def story_ids(client):
@@ -105,6 +104,7 @@ def browse(server, goes_on, pause=0.0):
         median, p95 = np.percentile(taken, [50, 95])
         print(f"  {name}: median {median:.0f}, p95 {p95:.0f}, worst {max(taken):.0f} ms", end="")
         print(f" ({len(taken)} requests)")
+    print(f"  memory: {server.megabytes('VmRSS')} MB, at most {server.megabytes('VmHWM')} so far")
 
 
 def lasting(seconds):
@@ -189,6 +189,7 @@ def endure(folder, crowded):
             memory.append(server.megabytes("VmRSS"))
         print("  answers by status:", dict(sum((each.result() for each in visits), Counter())))
         print("  MB at each eighth of the time:", memory)
+        print(f"  at most {server.megabytes('VmHWM')} MB")
 
 
 def main(folder, *words):

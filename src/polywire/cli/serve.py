@@ -1,5 +1,6 @@
 """`polywire serve` and `polywire users`."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,6 +46,8 @@ def serve(
     classifier: ClassifierOption = None,
 ) -> None:
     """Serve the reader and the API, and keep the newsroom current."""
+    # Before NumPy loads. A page's small products would wait for a core that the encoder has.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from polywire.web.address import Address
     from polywire.web.app import create_app
     from polywire.web.serving import run

@@ -1,5 +1,6 @@
 """The server's own work: polling feeds, encoding and linking, and renewing the rankings."""
 
+import ctypes
 import os
 import sys
 import threading
@@ -103,11 +104,20 @@ class Background:
     def _rank(self) -> float:
         began = time.monotonic()
         waiting = self._room.count_waiting()
+        is_busy = waiting or self.waiting or self.unscored
         # A page that waits for the last item must find it ranked.
         self.waiting = waiting or self.waiting
         self._desk.refresh()
+        if is_busy:
+            _hand_back_memory()
         self.waiting, self.unscored = waiting, self._room.count_unscored()
         return max(_LOOK_SECONDS, _REST_A_SECOND_OF_RANKING * (time.monotonic() - began))
+
+
+def _hand_back_memory() -> None:
+    """glibc keeps what a thread has freed for that thread, so each job's peak would add up."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _give_way() -> None:

@@ -40,6 +40,8 @@ def server_for(app: FastAPI, address: Address) -> uvicorn.Server:
         access_log=False,
         server_header=False,
         proxy_headers=bool(address.origin),
+        # Longer than a proxy's minute, so that the proxy never reuses a connection that is closing.
+        timeout_keep_alive=75,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     return uvicorn.Server(config)

@@ -49,7 +49,7 @@ def front_page(visit: Anyone) -> Response:
             above=above,
             angles=dossier.angles(view.db, above[0]) if above else [],
             picks=picks,
-            below=view.digests((ids[place] for place in places[:_BELOW])),
+            below=view.digests(ids[place] for place in places[:_BELOW]),
             missed=missed,
             is_new=not view.history_ids(1),
             total=len(ids),
