@@ -109,8 +109,8 @@ def speed() -> None:
 
 def planted() -> None:
     """Passages of 8 sentences, and copies with a few characters cut, replaced or added."""
-    random = np.random.default_rng(0)
-    bands = {"0.95 to 1": (0.95, 1.01), "0.9 to 0.95": (0.9, 0.95), "under 0.8": (0, 0.8)}
+    random = np.random.default_rng(1)
+    bands = {"0.9 or more": (0.9, 1.01), "0.8 to 0.9": (0.8, 0.9), "under 0.8": (0, 0.8)}
     rows = []
     for name, code, script in LANGUAGES:
         lines = ntrex(name)

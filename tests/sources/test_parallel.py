@@ -23,6 +23,11 @@ def test_usual_layouts_need_no_options(row):
     assert read_bitexts([row]) == EXPECTED
 
 
+def test_one_table_may_join_several_pairs_of_languages():
+    rows = [{"translation": {"en": ONE, code: OTHER, "remarks": "ok"}} for code in ("de", "lug")]
+    assert read_bitexts(rows) == [*EXPECTED, Bitext(("en", "lg"), [(ONE, OTHER)])]
+
+
 def test_a_spreadsheet_as_saved(tmp_path):
     path = tmp_path / "pairs.csv"
     path.write_bytes(f"Pairs\r\n\r\nen;de\r\n {ONE};{OTHER}\r\n{ONE};\r\n".encode("utf-16"))

@@ -124,7 +124,8 @@ class Cleaner:
         order = [*list(Verdict)[1:], Verdict.KEPT]
         groups = dict.fromkeys(group for group, _ in self._counts)
         counts = {group: [self._counts[group, verdict] for verdict in order] for group in groups}
-        rows = sorted(([g, sum(own), *own] for g, own in counts.items()), key=lambda row: -row[1])
+        largest_first = sorted(counts, key=lambda group: -sum(counts[group]))
+        rows = [[group, sum(counts[group]), *counts[group]] for group in largest_first]
         names = ["rows", *(_REASONS[verdict] for verdict in order)]
         schema = {"lang": pl.String} | dict.fromkeys(names, pl.Int64)
         report = pl.DataFrame(rows, schema, orient="row")

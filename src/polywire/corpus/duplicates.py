@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polywire.corpus.inspection import Inspection, Verdict
-from polywire.corpus.sketches import NEAR_DUPLICATE, SIGNATURE_SIZE, Keys, similarities
+from polywire.corpus.sketches import LEAST_ESTIMATE, SIGNATURE_SIZE, Keys, similarities
 from polywire.records import Indices
 
 NO_ROW = -1
@@ -55,7 +55,7 @@ class Duplicates:
         owners = np.broadcast_to(rows[:, None], keys.shape)[keys != 0]
         first = self._by_key.add(keys[keys != 0], owners)
         later, earlier = np.unique(np.stack([owners, first])[:, owners != first], axis=1)
-        alike = similarities(self._signatures[later], self._signatures[earlier]) >= NEAR_DUPLICATE
+        alike = similarities(self._signatures[later], self._signatures[earlier]) >= LEAST_ESTIMATE
         found, places = np.unique(later[alike], return_index=True)
         return found, earlier[alike][places]
 

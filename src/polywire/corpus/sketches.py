@@ -16,6 +16,10 @@ Signatures: TypeAlias = NDArray[np.uint8]
 
 # PolyNews's settings.
 SHINGLE_WORDS, SIGNATURE_SIZE, NEAR_DUPLICATE = 5, 256, 0.9
+# Two standard errors lower, or half of the pairs at the threshold would be missed.
+LEAST_ESTIMATE = (
+    NEAR_DUPLICATE - 2 * (NEAR_DUPLICATE * (1 - NEAR_DUPLICATE) / SIGNATURE_SIZE) ** 0.5
+)
 # The arrays of this many stay in a core's cache.
 _CHARACTERS_AT_ONCE = 400_000
 _ODD = np.uint64(0xD6E8FEB86659FD93)
@@ -57,5 +61,5 @@ def _signatures(found: Occurrences) -> Signatures:
     bins = found.text[:count] * SIGNATURE_SIZE + (hashes >> np.uint64(56)).view(np.intp)
     least = np.full(found.texts * SIGNATURE_SIZE, _EMPTY, np.uint32)
     np.minimum.at(least, bins[whole], (hashes[whole] >> np.uint64(24)).astype(np.uint32))
-    signatures = np.maximum(least.astype(np.uint8), 1) * (least != _EMPTY)
+    signatures: Signatures = np.maximum(least.astype(np.uint8), 1) * (least != _EMPTY)
     return signatures.reshape(found.texts, SIGNATURE_SIZE)

@@ -64,8 +64,8 @@ def read_corpus(
             chunks = source.read(expected)
             first = next(chunks)
             whole = chain([first], chunks)
-            if found := None if names_text else find_sides(first, sides):
-                yield from _pair_tables(whole, found)
+            if not names_text and find_sides(first, sides):
+                yield from _pair_tables(whole, sides)
             else:
                 yield from read_batches(_begun(whole), columns)
         except NoArticlesError as error:
@@ -82,12 +82,12 @@ def read_bitexts(inputs: Inputs | Sources, sides: Sequence[str] = ()) -> list[Bi
         for source in _opened(inputs):
             chunks = source.read(HEADER_KEYS)
             first = next(chunks)
-            if not (found := find_sides(first, sides)):
+            if not find_sides(first, sides):
                 raise InputError(
                     f"{first.name} does not seem to hold pairs: name its two columns with "
                     "--sides, or pass line-aligned files with --aligned"
                 )
-            yield from _pair_tables(chain([first], chunks), found)
+            yield from _pair_tables(chain([first], chunks), sides)
 
     return gather_bitexts(tables())
 
@@ -138,22 +138,33 @@ def _file_language(path: Path) -> str | None:
     return None if code == UNKNOWN_LANGUAGE else code
 
 
-def _pair_tables(chunks: Iterable[Chunk], sides: tuple[Side, Side]) -> Iterator[PairTable]:
+def _pair_tables(chunks: Iterable[Chunk], named: Sequence[str]) -> Iterator[PairTable]:
     usual: dict[Side, str] = {}
+    sides: list[Side] = []
     for chunk in chunks:
-        texts, languages = [], []
+        sides = find_sides(chunk, named) or sides
+        columns = []
         for side in sides:
             values = side.values(chunk.frame)
-            texts.append(values["text"])
             if side not in usual:
                 is_named = side.language != UNKNOWN_LANGUAGE
                 usual[side] = side.language if is_named else _usual_language(values["text"])
-            languages.append([normalize_language(code or usual[side]) for code in values["lang"]])
-        errors = []
-        for row, pair in enumerate(zip(*texts, strict=True)):
-            problem = chunk.problems.get(row) or (None if all(pair) else "a side has no text")
-            errors.append(problem and f"{chunk.locate(row)}: {problem}")
-        yield PairTable(chunk.frame, (texts[0], texts[1]), (languages[0], languages[1]), errors)
+            codes = [normalize_language(code or usual[side]) for code in values["lang"]]
+            columns.append(zip(values["text"], codes, strict=True))
+        table = PairTable(chunk.frame, ([], []), ([], []), [])
+        for row, cells in enumerate(zip(*columns, strict=True)):
+            filled = [cell for cell in cells if cell[0]]
+            if len(filled) > 2:
+                listed = ", ".join(code for _, code in filled[:12])
+                raise InputError(
+                    f"{chunk.locate(row)} has many languages ({listed}): choose two with --sides"
+                )
+            for number, (text, code) in enumerate(filled if len(filled) == 2 else cells[:2]):
+                table.texts[number].append(text)
+                table.languages[number].append(code)
+            problem = chunk.problems.get(row) or ("a side has no text" if len(filled) < 2 else None)
+            table.errors.append(problem and f"{chunk.locate(row)}: {problem}")
+        yield table
 
 
 def _usual_language(texts: list[str]) -> str:

@@ -46,29 +46,26 @@ class Side:
         return extract_fields(pl.DataFrame([blank, *own]), Columns()).values
 
 
-def find_sides(chunk: Chunk, named: Sequence[str] = ()) -> tuple[Side, Side] | None:
-    """None for a table that is not parallel text."""
+def find_sides(chunk: Chunk, named: Sequence[str] = ()) -> list[Side]:
+    """None of an ordinary table, and over two of one that joins several pairs of languages."""
     columns = _columns(chunk.frame)
     if named:
         if len(named) != 2 or named[0] == named[1]:
             raise InputError("--sides takes two columns, as in en,lug or left=en,right=lug")
-        return _named(chunk, named[0]), _named(chunk, named[1])
+        return [_named(chunk, written) for written in named]
     by_key = {name_key(name): name for name in columns}
     matched = Columns().match(columns)
     if matched["text"] or matched["title"]:
-        return None
+        return []
     for first, second in _USUAL:
         if first in by_key and second in by_key:
-            return _side(by_key[first], by_key), _side(by_key[second], by_key)
-    texts = [name for name, column in columns.items() if column.dtype == pl.String]
-    found = [name for name in texts if name.startswith(f"{_NESTED}.")]
-    if not found:
-        unreserved = (name for name in texts if name_key(name) not in _NOT_LANGUAGES)
-        found = [name for name in unreserved if language_of_name(name) != UNKNOWN_LANGUAGE]
-    if len(found) > 2:
-        listed = ", ".join(name.removeprefix(f"{_NESTED}.")[:40] for name in found[:12])
-        raise InputError(f"{chunk.name} has many languages ({listed}): choose two with --sides")
-    return (_side(found[0], by_key), _side(found[1], by_key)) if len(found) == 2 else None
+            return [_side(by_key[name], by_key) for name in (first, second)]
+    texts = [name for name, column in columns.items() if column.dtype in (pl.String, pl.Null)]
+    nested = [name for name in texts if name.startswith(f"{_NESTED}.")]
+    unreserved = (name for name in texts if name_key(name) not in _NOT_LANGUAGES)
+    sides = [_side(name, by_key) for name in nested or unreserved]
+    known = [side for side in sides if side.language != UNKNOWN_LANGUAGE]
+    return known if len(known) >= 2 else sides if len(nested) == 2 else []
 
 
 def language_of_name(name: str) -> str:

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+pytest.importorskip("torch", reason="needs the train extra")
+
 from polywire.errors import InputError
 from polywire.training.nase.alignment import align
 from polywire.training.nase.corpus import Corpus, load_corpus

@@ -3,6 +3,9 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+
+pytest.importorskip("torch", reason="needs the train extra")
+
 import torch
 
 from polywire import Encoder

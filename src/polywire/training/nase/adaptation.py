@@ -66,7 +66,8 @@ def adapt(
 
     before = scores(CachingEncoder(base).encode)
     backbone = Backbone(base, plan.layers)
-    poor = [b for b in corpus.bitexts if before.get(f"bitext {b.name}", 100) < _WELL_SERVED]
+    low = [set(b.languages) for b in held_out.bitexts if before[f"bitext {b.name}"] < _WELL_SERVED]
+    poor = [bitext for bitext in corpus.bitexts if set(bitext.languages) in low]
     added = 0
     if plan.new_words and poor:
         tokenizer, rows = new_words(poor, base.engine)

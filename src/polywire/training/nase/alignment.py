@@ -32,7 +32,8 @@ def align(sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]) ->
     width = int(target.max()) + 1
     entries, entry = np.unique(source[left] * width + target[right], return_inverse=True)
     word, token = np.divmod(entries, width)
-    forward = backward = counts = np.ones(len(entries))
+    counts: NDArray[np.floating] = np.ones(len(entries))
+    forward = backward = counts
     for _ in range(_ROUNDS):
         # A link counts as far as both directions believe in it (Liang et al.'s agreement).
         belief = _shares(forward[entry] * prior, right) * _shares(backward[entry] * prior, left)
@@ -44,8 +45,8 @@ def align(sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]) ->
 
 def _places(sizes: Indices) -> NDArray[np.float64]:
     """How far through its text each word is, from 0 to 1."""
-    return (ranges(np.zeros_like(sizes), sizes) + 0.5) / np.repeat(sizes, sizes)
+    return np.asarray((ranges(np.zeros_like(sizes), sizes) + 0.5) / np.repeat(sizes, sizes))
 
 
-def _shares(values: NDArray[np.float64], groups: Indices) -> NDArray[np.float64]:
-    return values / np.bincount(groups, values)[groups]
+def _shares(values: NDArray[np.floating], groups: Indices) -> NDArray[np.float64]:
+    return np.asarray(values / np.bincount(groups, values)[groups])

@@ -53,5 +53,5 @@ def _causal_attention(weights: Any, states: torch.Tensor, heads: int) -> torch.T
     )
     later = torch.ones(states.shape[1], states.shape[1], device=states.device).triu(1).bool()
     products = query @ key.mT * query.shape[3] ** -0.5
-    attended = products.masked_fill(later, -torch.inf).softmax(3) @ value
+    attended: torch.Tensor = products.masked_fill(later, -torch.inf).softmax(3) @ value
     return attended.transpose(1, 2).flatten(2)

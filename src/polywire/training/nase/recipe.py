@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 from accelerate import PartialState
 
+from polywire.errors import InputError
 from polywire.progress import log
 from polywire.sources.parallel import Bitext
 from polywire.stories.encoding import story_encoder
@@ -35,7 +36,9 @@ def train_nase(
     """
     plan.stages(has_pairs=bool(corpus.bitexts))
     held_out = Corpus(bitexts=list(validation)) if validation else corpus.held_out()
-    corpus = corpus.without(held_out)
+    corpus, has_pairs = corpus.without(held_out), bool(corpus.bitexts)
+    if not (corpus.bitexts if has_pairs else corpus.texts):
+        raise InputError("nothing is left to train on once the validation texts are taken out")
     folder = ModelFolder(output)
     adapted = adapt(corpus, held_out, plan, settings, clicks, folder.checkpoint)
     folder.finish(adapted.backbone.export, _card(adapted, corpus, plan, output))
@@ -47,7 +50,7 @@ def train_nase(
     if after < before and name != "denoising loss":
         log.warning("%s fell from %.1f to %.1f: the base model is the better one", *rows[0])
     stories = recalibrate(output, story_encoder(plan.base, pooling=plan.pooling))
-    rows += [(column.name, *column) for column in stories.select(pl.selectors.float())]
+    rows += [(column.name, column[0], column[1]) for column in stories.select(pl.selectors.float())]
     return pl.DataFrame(rows, schema=["score", "before", "after"], orient="row")
 
 

@@ -39,7 +39,7 @@ class Sampler:
         for group in random.choice(len(shares), self.batches_per_epoch, p=shares):
             pairs = [self._groups[group][row] for row in next(streams[group])]
             inputs, targets = ([pair[side] for pair in pairs] for side in random.permutation(2))
-            task = self._tasks[random.integers(len(self._tasks))]
+            task = self._tasks[int(random.integers(len(self._tasks)))]
             yield denoising(targets, random) if task == "dae" else Batch(task, inputs, targets)
 
     def _rows(self, pairs: list[tuple[str, str]], random: np.random.Generator) -> Iterator[Indices]:
