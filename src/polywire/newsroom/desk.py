@@ -1,4 +1,4 @@
-"""The newsroom as each reader sees it: in their languages, without their mutes, with their marks."""
+"""The newsroom as each reader sees it: in their languages, with their mutes and marks."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -39,7 +39,7 @@ class BlindSpot:
 
 
 class Desk:
-    """Threads may share it. While `refresh` is called now and then, no reader waits for a ranking."""
+    """Threads may share it. While `refresh` is called often, no reader waits for a ranking."""
 
     def __init__(self, room: Newsroom) -> None:
         self.room = room
@@ -144,7 +144,7 @@ class View:
         return list(self.edition.blind_spots(self._muted, self.languages).tolist())
 
     def blind_spots(self, ids: Iterable[int]) -> list[BlindSpot]:
-        """Without those that the reader's languages cover after all, earlier or as another story."""
+        """Without those that their languages cover after all, earlier or as another story."""
         missed = [
             (digest, near[:1])
             for digest in self.digests(ids)

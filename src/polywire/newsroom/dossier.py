@@ -48,7 +48,7 @@ def angles(db: Transaction, digest: Digest) -> list[Angle]:
 
 
 def generated_brief(db: Transaction, digest: Digest) -> GeneratedBrief | None:
-    """Checking that it is still true reads the whole story, so only one that has a brief is read."""
+    """Checking that it still holds reads the whole story, so first see whether there is one."""
     if not generated.get(db, [digest.story]):
         return None
     return read_briefs(db, [load_story(db, digest.story)]).get(digest.story)

@@ -1,6 +1,7 @@
 """Encoding for many callers at once: whatever is waiting goes through the model together."""
 
 import threading
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +12,11 @@ from polywire.records import Floats
 from polywire.web import limits
 from polywire.web.refusals import too_busy
 
-# While one batch ends on a single core, the next one already fills the others.
-_BATCHES_AT_ONCE = 2
-_TEXTS_A_BATCH = 512
+# Texts of one length share a pass over the weights, so one large batch beats two small ones. A
+# second starts only beside one that takes long, and callers just answered get a moment to return.
+_BATCHES_AT_ONCE, _PATIENCE_SECONDS = 2, 2.0
+_GATHERING_SECONDS, _MOST_GATHERINGS = 0.003, 10
+_TEXTS_A_BATCH = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,7 @@ class Embedding:
         self._room = room
         self._encoder: Encoder | None = None
         self._loading, self._queueing = threading.Lock(), threading.Lock()
+        self._turn = threading.Lock()
         self._waiting: list[tuple[list[str], Future[Embedded]]] = []
         self._threads = ThreadPoolExecutor(_BATCHES_AT_ONCE)
 
@@ -39,11 +43,25 @@ class Embedding:
             if len(texts) + sum(len(at) for at, _ in self._waiting) > limits.WAITING_EMBEDDINGS:
                 raise too_busy("too many texts are waiting", 5)
             self._waiting.append((texts, answer))
-        self._threads.submit(self._answer_some)
+        self._threads.submit(self._take_turn)
         return answer
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _take_turn(self) -> None:
+        is_alone = self._turn.acquire(timeout=_PATIENCE_SECONDS)
+        try:
+            gathered = 0
+            for _ in range(_MOST_GATHERINGS):
+                if len(self._waiting) == gathered:
+                    break
+                gathered = len(self._waiting)
+                time.sleep(_GATHERING_SECONDS)
+            self._answer_some()
+        finally:
+            if is_alone:
+                self._turn.release()
 
     def _answer_some(self) -> None:
         batch: list[tuple[list[str], Future[Embedded]]] = []

@@ -81,7 +81,7 @@ def mark_story(visit: Anyone, story: Number, mark: Annotated[Action, Form()]) ->
 
 
 def _marking_read(response: Response, visit: Visit, digest: Digest) -> Response:
-    """After the page has gone out, since an import may hold the file. No other site can cause it."""
+    """After the page has gone, since an import may hold the file. No other site can cause it."""
     headers = visit.request.headers
     is_readers_wish = headers.get("sec-fetch-site", "none") in ("same-origin", "none")
     is_news = digest.unread or not digest.mark.is_read
