@@ -19,13 +19,11 @@ MIND, CHINESE, EBNERD = (DATA / "clicks" / name for name in ("mind", "xmind-cmn"
 TRAIN, DEV = ((MIND / part / "news.tsv", MIND / part / "behaviors.tsv") for part in ("train", "dev"))
 
 
-def in_both_languages(rankers, **options):
-    """The dev impressions that have a translation. Both languages are scored on the same ones."""
-    translations = {"zh": CHINESE / "news.tsv"}
-    behaviors = CHINESE / "behaviors.tsv"
-    return evaluate_rankers(
-        DEV[0], behaviors, rankers=rankers, translations=translations, **options
-    )
+def in_each_language(rankers, **options):
+    """English and Chinese titles, on the same impressions: those that have a translation."""
+    options |= {"rankers": rankers, "titles_only": True}
+    files = DEV[0], CHINESE / "news.tsv"
+    return pl.concat(evaluate_rankers(news, CHINESE / "behaviors.tsv", **options) for news in files)
 
 
 def show(title, scores):
@@ -41,16 +39,23 @@ def untrained(_folder):
 
 
 def transfer(_folder):
-    show("titles only", in_both_languages(["late-fusion", "text"], titles_only=True))
+    scores = evaluate_rankers(
+        DEV[0],
+        CHINESE / "behaviors.tsv",
+        rankers=["late-fusion", "text"],
+        translations={"zh": CHINESE / "news.tsv"},
+        titles_only=True,
+    )
+    show("titles only", scores)
 
 
 def trained(folder):
-    from polywire.training.recommenders.recipe import MODELS, train_recommenders
+    from polywire.training.recommenders.recipe import MODELS, RecommenderOptions, train_recommenders
 
-    models = train_recommenders(*TRAIN, folder / "models", MODELS)
-    scores = in_both_languages(["late-fusion", "text", "default", *models], earlier=TRAIN[1])
+    models = train_recommenders(*TRAIN, folder / "models", MODELS, RecommenderOptions(epochs=1))
+    scores = in_each_language(["late-fusion", *models], earlier=TRAIN[1])
     names = pl.col("ranker").map_elements(lambda name: Path(name).name, pl.String)
-    show("trained on English", scores.with_columns(names))
+    show("trained on English, titles only", scores.with_columns(names))
 
 
 def site(_folder):

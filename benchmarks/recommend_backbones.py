@@ -9,7 +9,7 @@ LFRec-SCL on the frozen backbone, fitted on English. Models go into FOLDER, whic
 import sys
 from pathlib import Path
 
-from recommend import TRAIN, in_both_languages
+from recommend import TRAIN, in_each_language
 
 from polywire.batch.catalogues import open_encoder
 from polywire.training.recommenders.recipe import RecommenderOptions, train_recommenders
@@ -25,15 +25,10 @@ def row(folder, backbone):
     space = open_encoder(**encoder).space
     rankers = ["late-fusion"]
     for share in SHARES:
-        output, options = folder / f"{space}-{share}", RecommenderOptions(share=share)
+        output, options = folder / f"{space}-{share}", RecommenderOptions(share=share, epochs=1)
         rankers += train_recommenders(*TRAIN, output, ["lfrec-scl"], options, **encoder)
-    scores = in_both_languages(rankers, titles_only=True, **encoder).to_dicts()
-    cells = [
-        f"{each['AUC']:.1f} / {each['nDCG@10']:.1f}"
-        for language in ("en", "zh")
-        for each in scores
-        if each["language"] == language
-    ]
+    scores = in_each_language(rankers, **encoder).to_dicts()
+    cells = [f"{each['AUC']:.1f} / {each['nDCG@10']:.1f}" for each in scores]
     return [Path(model).name, *cells], max(each["AUC_high"] - each["AUC"] for each in scores)
 
 

@@ -24,7 +24,7 @@ from polywire.sources.clicks.reading import read_log, read_news
 from polywire.store import stories, tasks, vectors
 
 IMPRESSIONS, ARTICLES, READERS, SOURCES = 70_000, 50_000, 300, 500
-LOOPED = 3500
+LOOPED = 2000
 
 
 def build(folder):
@@ -104,7 +104,7 @@ def impressions(folder):
         f"a loop of late fusion and AUC, over {LOOPED:,} only": loop,
     }
     print(f"{len(shown):,} impressions, {len(log.activity):,} candidates, {len(catalogue):,} news")
-    for name, seconds in interleaved(jobs).items():
+    for name, seconds in interleaved(jobs, repeats=1).items():
         print(f"{name}: {seconds:.1f} s")
 
 
@@ -116,9 +116,10 @@ def reader(folder):
             found = room.recommend(str(name))
             times.append(1000 * (time.perf_counter() - began))
             assert len(found) == 20
-        stories = len(room.recommending.stocks._kept[1].pool)
+        with room.database.reading() as db:
+            count = len(room.recommending.stock(db).pool)
     median, p95 = np.percentile(times[1:], [50, 95])
-    print(f"top 20 of {stories:,} stories: median {median:.1f} ms, p95 {p95:.1f} ms")
+    print(f"top 20 of {count:,} stories: median {median:.1f} ms, p95 {p95:.1f} ms")
     print(f"the first call, which loads them: {times[0] / 1000:.1f} s")
 
 

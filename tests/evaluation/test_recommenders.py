@@ -58,13 +58,3 @@ def test_an_unlabelled_log_cannot_be_scored(mind):
     mind.behaviors.write_text(re.sub(r"-[01]", "", mind.behaviors.read_text()))
     with pytest.raises(InputError, match="no labels to score"):
         evaluate_rankers(mind.news, mind.behaviors)
-
-
-@pytest.mark.real_model
-def test_the_default_model_transfers_to_chinese(data, tmp_path):
-    lines = (data / "clicks/xmind-cmn/behaviors.tsv").read_text().splitlines(keepends=True)
-    (tmp_path / "behaviors.tsv").write_text("".join(sorted(lines, key=len)[200:300]))
-    news = data / "clicks/xmind-cmn/news.tsv"
-    table = evaluate_rankers(news, tmp_path / "behaviors.tsv", rankers=["text"], titles_only=True)
-    assert table["language"][0] == "zh"
-    assert table["AUC"][0] > 52

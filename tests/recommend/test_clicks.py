@@ -26,7 +26,7 @@ def is_live(log, published, article, time):
     """By what was known before `time` alone."""
     earlier = log.activity.times[(log.activity.articles == article) & (log.activity.times < time)]
     is_out = bool(published[article]) and published[article] <= time
-    born = min([*(earlier + 1), *[published[article]] * is_out], default=-np.inf)
+    born = min([*(earlier + 1), *([published[article]] if is_out else [])], default=-np.inf)
     return max([born, *earlier]) >= time - 3 * HOUR
 
 

@@ -54,7 +54,7 @@ def recommender(
     translation: TranslationOption = None,
     held_out: HeldOutOption = 0.2,
     live_hours: LiveHoursOption = 72,
-    epochs: training.EpochsOption = 6,
+    epochs: training.EpochsOption = 3,
     max_steps: training.MaxStepsOption = None,
     patience: training.PatienceOption = 2,
     batch_size: Annotated[

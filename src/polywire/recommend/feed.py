@@ -19,13 +19,15 @@ _SHORTLIST = 200
 _PROBES = 11
 # No click log of stories exists to fit these on. They are set by eye on a real stream, in
 # standard deviations of the ranker's scores.
-_COVERAGE_WEIGHT = 0.5
+_COVERAGE_WEIGHT = 0.3
 _FOREIGN_COST = 3.0
 _DISLIKE_COST = 12.0
 # So that old news from quiet feeds is demoted, and not buried.
 _LEAST_COVERAGE = 0.05
 # Centred vectors of unrelated stories are seldom closer than this.
 _RELATED = 0.25
+# In a small pool, centring removes much of each subject, and related stories are only this close.
+_FAINTLY_RELATED = 0.1
 
 
 @dataclass(frozen=True)
@@ -68,8 +70,7 @@ def choose(
         scores = _standardised(scores)
     scores = scores + prior[stories] - _dislike(taste.disliked @ vectors.T)
 
-    closeness = np.vstack([np.full(len(stories), _RELATED), taste.liked @ vectors.T])
-    because = closeness.argmax(axis=0) - 1
+    because = _reasons(taste.liked @ vectors.T)
     shown = _shown(pool, stories, taste)
     groupings = because, pool.sources.numbers[shown], pool.languages.numbers[shown]
     return [
@@ -127,6 +128,13 @@ def _ranked(
         clicks.readers, np.searchsorted(stories, clicks.articles), clicks.times
     )
     return ranker.scores(catalogue, impression, activity)
+
+
+def _reasons(products: Floats) -> Indices:
+    """For each story, the liked article that it is clearly close to, or -1."""
+    usual = np.quantile(products.max(axis=0, initial=0), 0.8)
+    bar = np.full(products.shape[1], np.clip(usual, _FAINTLY_RELATED, _RELATED))
+    return np.asarray(np.vstack([bar, products]).argmax(axis=0) - 1)
 
 
 def _shown(pool: Pool, stories: Indices, taste: Taste) -> Indices:

@@ -69,7 +69,7 @@ def test_xmind_has_quoting(tmp_path):
     text = 'nid\ttitle\tabstract\nN1\t"他說""不""\n然後離開了這個城市"\t\nN2\t\t\n'
     articles = read_news(written(tmp_path / "news.tsv", text)).news.articles
     assert [(a.id, a.title) for a in articles] == [
-        ("N1", '他說"不"\n然後離開了這個城市'),
+        ("N1", '他說"不" 然後離開了這個城市'),
         ("N2", ""),
     ]
 

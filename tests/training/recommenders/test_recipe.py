@@ -24,18 +24,16 @@ from polywire.training.recommenders.recipe import (  # noqa: E402
 from tests.click_logs import invented_articles, write_mind, write_site  # noqa: E402
 from tests.tiny_models import write_bert  # noqa: E402
 
-OPTIONS = RecommenderOptions(epochs=4, patience=4, batch_size=16, learning_rate=0.003)
+OPTIONS = RecommenderOptions(epochs=1, batch_size=16, learning_rate=0.003)
 
 
 @pytest.fixture(scope="module")
 def mind(tmp_path_factory):
-    """Readers click the subject after the one they have read: only a trained model can know."""
+    """Readers click the partner of the subject that they have read: only a trained model can know."""
     files = write_mind(tmp_path_factory.mktemp("mind"))
     rows = [line.split("\t") for line in files.behaviors.read_text().splitlines()]
     for row in rows:
-        row[3] = " ".join(
-            f"N{int(name[1:]) // 4 * 4 + (int(name[1:]) + 1) % 4}" for name in row[3].split()
-        )
+        row[3] = " ".join(f"N{int(name[1:]) ^ 1}" for name in row[3].split()[:1])
     files.behaviors.write_text("\n".join(map("\t".join, rows)))
     return files
 
@@ -43,7 +41,7 @@ def mind(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(mind, tiny_model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
-    options = RecommenderOptions(epochs=12, patience=12, batch_size=16, learning_rate=0.003)
+    options = RecommenderOptions(epochs=8, patience=8, batch_size=32, learning_rate=0.01)
     train_recommenders(mind.news, mind.behaviors, folder, MODELS, options, encoder=tiny_model)
     return folder
 
@@ -111,7 +109,7 @@ def test_a_trained_model_serves_a_new_reader_of_a_newsroom(trained, name, tiny_m
     with Newsroom(tmp_path / "news.db") as room:
         assert len(room.recommend("new")) == 4
         room.add_click("N2", reader="new")
-        assert room.recommend("new")[0].item.article.id == "N1"
+        assert room.recommend("new")[0].item.article.id == "N3"
 
 
 def test_another_encoders_vectors_are_refused(mind, trained, tmp_path):
@@ -150,7 +148,7 @@ def test_a_repeated_command_trains_only_what_is_missing(mind, tiny_model, tmp_pa
 
 def test_tuned_layers_travel_with_the_ranker(cli, mind, tiny_model, tmp_path):
     files = mind.news, mind.behaviors
-    options = "--tuned-layers", 1, "--epochs", 2, "--learning-rate", 0.003, "--encoder", tiny_model
+    options = "--tuned-layers", 1, "--epochs", 4, "--learning-rate", 0.01, "--encoder", tiny_model
     run = cli("train", "recommender", *files, "-a", "naml", "-o", tmp_path / "a", *options)
     assert run.status == 0
     moved = (tmp_path / "a").rename(tmp_path / "b")

@@ -15,7 +15,7 @@ from polywire.training.recommenders import user_encoders as users
 from polywire.training.recommenders.examples import CROSS_ENTROPY, SUPERVISED_CONTRASTIVE, Objective
 
 # Cosines have to be spread about this far before they are a click's log-odds.
-_STARTING_SCALE = 8.0
+_STARTING_SCALE = 16.0
 _OPSET = 17
 
 

@@ -21,6 +21,7 @@ from polywire.records import Floats
 from polywire.sources.clicks.log import ImpressionLog, Log
 from polywire.sources.clicks.reading import NewsFile
 from polywire.training.recipe import digest
+from polywire.training.recommenders.histories import with_past_clicks
 
 _VALIDATION_SHARE = 0.15
 # Enough to tell checkpoints apart, and quick even for CAUM.
@@ -36,6 +37,8 @@ class ClickData:
     activity: Activity
     training: Labelled
     validation: Labelled
+    with_histories: Labelled
+    """`training` and the past clicks that are no part of it, for the neural models."""
 
     def scores(self, predicted: Floats) -> dict[str, float]:
         """Of the validation part, in percent."""
@@ -91,7 +94,10 @@ def split_log(
         )
     kept = np.random.default_rng(seed).permutation(before)[: max(1, round(share * len(before)))]
     validation = labelled.take(after[:: len(after) // _MOST_VALIDATED + 1])
-    return ClickData(log.name, news, activity, labelled.take(np.sort(kept)), validation)
+    training = labelled.take(np.sort(kept))
+    # Every click in a plain log's histories is an example already.
+    widened = with_past_clicks(training, seed) if isinstance(log, ImpressionLog) else training
+    return ClickData(log.name, news, activity, training, validation, widened)
 
 
 def _frequent(names: Iterable[str]) -> list[str]:

@@ -23,8 +23,12 @@ from polywire.training.recommenders.data import ClickData
 from polywire.training.recommenders.examples import Batch, Examples
 from polywire.training.recommenders.news_encoders import WIDTH, EntitiesEncoder, ViewsEncoder
 
-# The NaSE paper's.
-_BACKBONE_RATE = 1e-5
+_RATES = {
+    "backbone.": 1e-5,  # The NaSE paper's.
+    # A bias gives all readers one taste. At the usual rate it learns last week's hits by heart.
+    "recommender.news.text.bias": 1e-5,
+    "recommender.news.headline.bias": 1e-5,
+}
 _ARTICLES_AT_ONCE = 1024
 
 
@@ -55,8 +59,8 @@ class NeuralLearner:
                     )
 
     def recipe(self, batch_size: int) -> Recipe[Batch]:
-        shown = self._data.training.impressions
-        examples = Examples(self._data.training, self._architecture.objective, batch_size)
+        shown = self._data.with_histories.impressions
+        examples = Examples(self._data.with_histories, self._architecture.objective, batch_size)
 
         def loss(batch: Batch) -> Tensor:
             history, real = padded_histories(shown.histories.take(batch.rows), len(self._data.news))
@@ -64,7 +68,8 @@ class NeuralLearner:
             rows = np.union1d(history, candidates)
             vectors = self._news_vectors(rows)
             places = (np.searchsorted(rows, part) for part in (history, candidates))
-            read, offered = (vectors[self._tensor(part)] for part in places)
+            # A lookup's gradient is several times faster than that of indexing.
+            read, offered = (nn.functional.embedding(self._tensor(p), vectors) for p in places)
             return examples.loss(self._model(read, self._tensor(real), offered), batch)
 
         parts = {"recommender": self._model} | (
@@ -76,7 +81,7 @@ class NeuralLearner:
             batches_per_epoch=examples.batches_per_epoch,
             loss=loss,
             validate=lambda: self._data.scores(self.validation_scores()),
-            learning_rates={"backbone.": _BACKBONE_RATE},
+            learning_rates=_RATES,
         )
 
     def validation_scores(self) -> Floats:

@@ -112,7 +112,7 @@ def _projection(axes: Tensor) -> nn.Module:
     layer = silent(nn.Linear(len(axes), WIDTH))
     with torch.no_grad():
         layer.weight[: axes.shape[1]] = axes.T
-    return nn.Sequential(nn.Dropout(_DROPOUT), layer)
+    return layer
 
 
 def _embedding(count: int, width: int) -> nn.Embedding:

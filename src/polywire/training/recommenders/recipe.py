@@ -46,7 +46,7 @@ class RecommenderOptions:
     held_out: float = HELD_OUT
     """The last share of a plain click log, which is left for `eval recommend`."""
     live_hours: float = LIVE_HOURS
-    epochs: int = 6
+    epochs: int = 3
     max_steps: int | None = None
     patience: int = 2
     batch_size: int | None = None
