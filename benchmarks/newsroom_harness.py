@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +10,9 @@ import numpy as np
 from polywire import Article, Newsroom
 from polywire.batch.vector_cache import cached_vectors
 from polywire.inference.pooling import unit
+from polywire.newsroom.intake import Intake
 from polywire.newsroom.nearest import refresh_sketches
-from polywire.store import items, stories, tasks, vectors
+from polywire.store import items, origins, stories, tasks, vectors
 from polywire.stories.encoding import story_encoder, story_text
 
 DAILY_RATE = 2000
@@ -54,8 +55,8 @@ def fill(
     _, spread, axes = np.linalg.svd(rows - mean, full_matrices=False)
     mixing = spread[:, None] * axes / np.sqrt(len(rows), dtype=np.float32)
     for batch in _synthetic(like, count, end, random):
-        room.add(batch, link=False)
         with room.database.writing() as db:
+            Intake(origins.find_or_add(db, ""), datetime.now(UTC)).take(db, batch, "given")
             keys = [item.key for item in items.get(db, tasks.oldest(db, "vector", len(batch)))]
             noise = random.standard_normal((len(keys), len(mixing)), dtype=np.float32)
             vectors.save(db, keys, unit(mean + noise @ mixing))

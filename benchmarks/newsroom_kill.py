@@ -2,10 +2,11 @@
 
     python benchmarks/newsroom_kill.py
 
-The input is the start of telegram-stream. The encoder is a tiny random one, so that the moments
-fall on storing and linking as well as on encoding.
+The input is the start of telegram-stream, with its texts cut short.
+The models are tiny random ones, so that the moments fall on every stage.
 """
 
+import json
 import multiprocessing
 import random
 import sqlite3
@@ -18,26 +19,28 @@ from pathlib import Path
 
 from harness import DATA
 
-import polywire.newsroom.adding
-import polywire.newsroom.linking
 from polywire import Newsroom
+from polywire.store import tasks
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.tiny_classifiers import write_classifier
 from tests.tiny_models import write_bert
 
 KILLS = 30
-ARTICLES = 1500
+ARTICLES = 1200
+LIBRARIES = ["polywire.newsroom.adding", "polywire.newsroom.linking", "polywire.sentiment.model"]
 
 
-def import_file(database, source, model, started):
+def import_file(database, source, models, started):
     started.set()
-    with Newsroom(database, encoder=model) as room:
+    with Newsroom(database, **models) as room:
         room.add(source)
 
 
 def start(*arguments):
     """Returns once the process has loaded its libraries, since a kill before that shows nothing."""
-    context = multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["__main__", *LIBRARIES])
     started = context.Event()
     process = context.Process(target=import_file, args=(*arguments, started))
     process.start()
@@ -49,8 +52,8 @@ def stage(room):
     if room.count_items() < ARTICLES:
         return "storing"
     with room.database.reading() as db:
-        encoding = polywire.store.tasks.count(db, "vector")
-    return "encoding" if encoding else "linking" if room.count_waiting() else "closing"
+        encoding = tasks.count(db, "vector")
+    return "encoding" if encoding else "linking" if room.count_waiting() else "scoring tone"
 
 
 def is_sound(database):
@@ -67,13 +70,15 @@ def main():
     moments = random.Random(0)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        model, source = write_bert(folder / "model"), folder / "news.jsonl"
+        source = folder / "news.jsonl"
+        models = {"encoder": write_bert(folder / "e"), "classifier": write_classifier(folder / "c")}
         lines = (DATA / "stories" / "telegram-stream.jsonl").read_bytes().split(b"\n")
-        source.write_bytes(b"\n".join(lines[:ARTICLES]))
-        with Newsroom(folder / "whole.db", encoder=model) as room:
+        rows = (row | {"text": row["text"][:300]} for row in map(json.loads, lines[:ARTICLES]))
+        source.write_text("\n".join(map(json.dumps, rows)))
+        with Newsroom(folder / "whole.db", **models) as room:
             room.add(source)
             expected = room.get_table()
-        process = start(folder / "timed.db", source, model)
+        process = start(folder / "timed.db", source, models)
         began = time.perf_counter()
         process.join()
         seconds = time.perf_counter() - began
@@ -81,13 +86,13 @@ def main():
         stages, good = Counter(), 0
         while stages.total() < KILLS:
             database = Path(tempfile.mkdtemp(dir=folder)) / "news.db"
-            process = start(database, source, model)
+            process = start(database, source, models)
             process.join(moments.uniform(0, seconds))
             process.kill()
             process.join()
             if process.exitcode == 0:
                 continue
-            with Newsroom(database, encoder=model) as room:
+            with Newsroom(database, **models) as room:
                 stages[stage(room)] += 1
                 room.add(source)
                 good += room.get_table().equals(expected) and is_sound(database)

@@ -90,12 +90,13 @@ def _by_story(
 def _stories_of(table: Table, model: "Model") -> tuple[list[Story], pl.Series]:
     """The stories, biggest first, and what each is called in the table."""
     # Summaries of single articles start quicker without the linker's libraries.
-    from polywire.batch.stories import as_records, label_numbers, link_table
+    from polywire.batch.stories import as_records, encoder_for, label_numbers, link_table
+    from polywire.batch.vector_cache import CachingEncoder
     from polywire.stories.assembling import assemble
 
     column = story_column(table, model)
     if column is None:
-        stories = as_records(table, link_table(table, model))
+        stories = as_records(table, link_table(table, CachingEncoder(encoder_for(model))))
         return stories, pl.Series([story.id for story in stories], dtype=pl.Int64)
     numbers = label_numbers(table, column)
     stories = assemble(table.articles, numbers)

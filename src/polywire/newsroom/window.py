@@ -15,6 +15,8 @@ from polywire.store.items import Item
 REACH = timedelta(days=3)
 """How far before and after itself an item looks for its story."""
 _MOST_A_SIDE = 20_000
+# Linking takes about 35 KB of memory an article.
+_MOST_CONTEXT = 15_000
 # A window of up to this many articles, or this many for each new item, is taken whole.
 _SMALL_WINDOW = 2000
 _NEIGHBOURS = 20
@@ -51,7 +53,8 @@ def context_of(db: Transaction, new: Encoded) -> Context:
     """The window's articles or, if they are many, its stories with a neighbour of a new item."""
     story_of = stories.linked_articles(db, window_around(new.items))
     near = {story_of[key] for key in near_to(db, new, list(story_of))}
-    found = Encoded.load(db, (key for key, story in story_of.items() if story in near))
+    keys = sorted(key for key, story in story_of.items() if story in near)
+    found = Encoded.load(db, keys[-_MOST_CONTEXT:])
     return Context(found.items, found.rows, is_whole=len(found.items) == len(story_of))
 
 
