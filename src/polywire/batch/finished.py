@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,18 +18,22 @@ from polywire.sources.output import atomic_path
 PATIENCE_SECONDS = 3.0
 _ABANDONED_SECONDS = 14 * 86_400
 
+Task = Callable[[], bytes]
+"""Gives a shard's work and articles, pickled."""
+
 
 class Finished:
     """A shard is known by all that goes into it, so a changed input or model is never mistaken."""
 
     def __init__(self) -> None:
         self._folder = cache_folder() / "shards"
+        self._has_any = any(self._folder.glob("*.arrow"))
         self._started = time.monotonic()
         self._used: list[Path] = []
         self._resumed = 0
 
-    def recall(self, task: bytes) -> pl.DataFrame | None:
-        if not self._folder.is_dir():
+    def recall(self, task: Task) -> pl.DataFrame | None:
+        if not self._has_any:
             return None
         try:
             result = pl.read_ipc((path := self._path(task)).read_bytes())
@@ -40,7 +45,7 @@ class Finished:
         self._used.append(path)
         return result
 
-    def keep(self, task: bytes, result: pl.DataFrame) -> None:
+    def keep(self, task: Task, result: pl.DataFrame) -> None:
         if time.monotonic() - self._started < PATIENCE_SECONDS:
             return
         try:
@@ -60,8 +65,10 @@ class Finished:
                 if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
                     path.unlink()
 
-    def _path(self, task: bytes) -> Path:
-        return self._folder / f"{hashlib.sha256(release().encode() + task).hexdigest()}.arrow"
+    def _path(self, task: Task) -> Path:
+        digest = hashlib.sha256(task())
+        digest.update(release().encode())
+        return self._folder / f"{digest.hexdigest()}.arrow"
 
 
 @cache

@@ -1,20 +1,25 @@
 """Vectors for the rows of a table, and the rows nearest to a query."""
 
 import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from polywire.batch.vector_cache import cached_vectors
+from polywire.batch.workers import Workers
 from polywire.errors import InputError
 from polywire.inference.encoder import Encoder
-from polywire.records import Floats
+from polywire.records import Article, Floats
+from polywire.sources.cells import stack
 from polywire.sources.columns import Columns
-from polywire.sources.table import Inputs, Table, read_batches, read_table
+from polywire.sources.table import Inputs, Table, read_batches
 
 Model = str | os.PathLike[str] | Encoder | None
 # What checkpoints call their prompts for the two sides of a search.
 _QUERY_PROMPT, _DOCUMENT_PROMPTS = "query", ("document", "passage", "corpus")
+_READ = "\0read"
 
 
 def embed(
@@ -23,15 +28,27 @@ def embed(
     columns: Columns | None = None,
     model: Model = None,
     prompt: str | None = None,
+    cluster: str | None = None,
 ) -> Floats:
     """One unit vector for each input row, from its title and text; zeros if it cannot be used."""
-    encoder, parts = _encoder(model), []
-    for table in read_batches(inputs, columns):
+    with Workers(cluster) as workers:
+        tables = read_batches(inputs, columns)
+        return np.concatenate(list(vector_batches(tables, _encoder(model), prompt, workers)))
+
+
+def vector_batches(
+    tables: Iterable[Table], encoder: Encoder, prompt: str | None, workers: Workers
+) -> Iterator[Floats]:
+    """`embed` a batch at a time, for files of any size."""
+    for table, found in workers.run_rows(partial(_encode, encoder, prompt), tables):
         vectors = np.zeros((table.frame.height, encoder.dimension), dtype=np.float32)
-        texts = [article.content for article in table.articles]
-        vectors[table.rows] = encoder.encode(texts, prompt=prompt)
-        parts.append(vectors)
-    return np.concatenate(parts)
+        vectors[table.rows] = found["vector"].to_numpy().reshape(-1, encoder.dimension)
+        yield vectors
+
+
+def _encode(encoder: Encoder, prompt: str | None, articles: Sequence[Article]) -> pl.DataFrame:
+    vectors = encoder.encode([article.content for article in articles], prompt=prompt)
+    return pl.Series("vector", vectors, pl.Array(pl.Float32, encoder.dimension)).to_frame()
 
 
 def find_similar(
@@ -43,21 +60,27 @@ def find_similar(
     limit: int = 10,
 ) -> pl.DataFrame:
     """The rows nearest in meaning to `query`, best first, with their cosine as `score`."""
-    return nearest_rows(read_table(inputs, columns), query, _encoder(model), limit)
+    return nearest_rows(read_batches(inputs, columns), query, _encoder(model), limit)[0]
 
 
-def nearest_rows(table: Table, query: str, encoder: Encoder, limit: int) -> pl.DataFrame:
+def nearest_rows(
+    tables: Iterable[Table], query: str, encoder: Encoder, limit: int
+) -> tuple[pl.DataFrame, list[str]]:
+    """The rows, and the text that was read of each."""
     if not query.strip() or limit < 1:
         raise InputError("a search needs a query, and a limit of at least 1")
     prompts = encoder.prompts
-    texts = [article.content for article in table.articles]
     prompt = next((name for name in _DOCUMENT_PROMPTS if prompts.get(name)), None)
-    vectors = cached_vectors(encoder, texts, prompt=prompt)
     wanted = encoder.encode([query], prompt=_QUERY_PROMPT if _QUERY_PROMPT in prompts else None)
-    scored = table.with_results(score=(vectors @ wanted[0]).astype(np.float64).round(4))
-    return (
-        scored.drop_nulls("score").sort("score", descending=True, maintain_order=True).head(limit)
-    )
+    best: list[pl.DataFrame] = []
+    for table in tables:
+        texts = [article.content for article in table.articles]
+        vectors = cached_vectors(encoder, texts, prompt=prompt)
+        score = (vectors @ wanted[0]).astype(np.float64).round(4)
+        scored = table.with_results(score=score, **{_READ: pl.Series(texts, dtype=pl.String)})
+        rows = stack([*best, scored.drop_nulls("score")])
+        best = [rows.sort("score", descending=True, maintain_order=True).head(limit)]
+    return best[0].drop(_READ), best[0][_READ].to_list()
 
 
 def _encoder(model: Model) -> Encoder:

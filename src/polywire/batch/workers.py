@@ -3,6 +3,7 @@
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from types import TracebackType
 from typing import Self, TypeAlias, TypeVar
 
@@ -74,10 +75,10 @@ class Workers:
                 parts = []
 
     def _start(self, work: Work, articles: Sequence[Article]) -> Callable[[], pl.DataFrame]:
-        task = pickle.dumps((work, articles))
+        task = cache(partial(pickle.dumps, (work, articles)))
         if (recalled := self._finished.recall(task)) is not None:
             return lambda: recalled
-        remote = self._cluster.submit(task) if self._cluster else None
+        remote = self._cluster.submit(task()) if self._cluster else None
 
         def wait() -> pl.DataFrame:
             result = remote() if remote else work(articles)

@@ -21,6 +21,9 @@ OutputOption = Annotated[
         help="Write here, in the format that the extension names; - for JSON Lines.",
     ),
 ]
+ClusterOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")]
 
 

@@ -7,7 +7,7 @@ import typer
 
 from polywire.cli.display import count, deliver, print_frame
 from polywire.cli.model_options import DeviceOption, ModelOption, PoolingOption, PrecisionOption
-from polywire.cli.table_options import FilesArgument, OutputOption, column_options
+from polywire.cli.table_options import ClusterOption, FilesArgument, OutputOption, column_options
 from polywire.errors import OutputError
 from polywire.progress import log
 
@@ -41,15 +41,19 @@ def embed(
     max_tokens: TokensOption = None,
     precision: PrecisionOption = "auto",
     device: DeviceOption = "cpu",
+    cluster: ClusterOption = None,
     *,
     columns: "Columns",
 ) -> None:
     """Write one unit float32 vector for each row."""
     import numpy as np
 
-    from polywire.batch.vectors import embed
+    from polywire.batch.vectors import vector_batches
+    from polywire.batch.workers import Workers
     from polywire.inference.encoder import Encoder
-    from polywire.sources.output import atomic_path, check_writable
+    from polywire.sources.output import check_writable
+    from polywire.sources.table import read_batches
+    from polywire.sources.vector_output import write_vectors
 
     if output:
         if output.suffix.lower() != ".npy":
@@ -58,15 +62,19 @@ def embed(
     encoder = Encoder(
         model, fast=fast, precision=precision, device=device, pooling=pooling, max_tokens=max_tokens
     )
-    vectors = embed(files, columns=columns, model=encoder, prompt=prompt)
-    described = f"{count(len(vectors), 'vector')} of {encoder.dimension} numbers"
-    if output is None:
-        print(np.array2string(vectors, precision=4, suppress_small=True, threshold=64))
+    with Workers(cluster) as workers:
+        batches = vector_batches(read_batches(files, columns), encoder, prompt, workers)
+        if output:
+            total = write_vectors(batches, encoder.dimension, output)
+        else:
+            first = next(batches)
+            total = len(first) + sum(map(len, batches))
+            print(np.array2string(first, precision=4, suppress_small=True, threshold=64))
+    described = f"{count(total, 'vector')} of {encoder.dimension} numbers"
+    if output:
+        log.info("wrote %s to %s", described, output)
+    else:
         print(f"{described}; -o X.npy writes them")
-        return
-    with atomic_path(output) as draft, draft.open("wb") as file:
-        np.save(file, vectors)
-    log.info("wrote %s to %s", described, output)
 
 
 @commands.command()
@@ -91,18 +99,15 @@ def similar(
     from polywire.batch.vectors import nearest_rows
     from polywire.inference.encoder import Encoder
     from polywire.sources.output import check_output
-    from polywire.sources.table import read_table
+    from polywire.sources.table import read_batches
 
     if output:
         check_output(output)
-    table = read_table(file, columns)
     encoder = Encoder(
         model, fast=fast, precision=precision, device=device, pooling=pooling, max_tokens=max_tokens
     )
-    nearest = nearest_rows(table, query, encoder, limit)
+    nearest, texts = nearest_rows(read_batches(file, columns), query, encoder, limit)
     if output:
         deliver(nearest, output)
         return
-    texts = {article.id: article.content for article in table.articles}
-    text = pl.Series("text", [texts[name] for name in nearest["id"]], pl.String)
-    print_frame(nearest.select("score", "id", text), limit=None)
+    print_frame(nearest.select("score", "id", pl.Series("text", texts, pl.String)), limit=None)

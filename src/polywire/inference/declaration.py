@@ -67,7 +67,10 @@ def read_length_limit(checkpoint: Checkpoint) -> int:
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    except Exception as error:  # The library raises nothing narrower.
+        raise ModelError(f"its tokenizer.json is damaged: {error}") from error
     tokenizer.no_padding()
     tokenizer.no_truncation()
     if read_settings(folder / "sentence_bert_config.json").get("do_lower_case"):

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from polywire.errors import InputError
-from polywire.progress import log
+from polywire.progress import log, progress
 from polywire.records import Article
 from polywire.sources.cells import as_text, stack
 from polywire.sources.columns import Columns, name_key
@@ -92,7 +92,13 @@ def add_columns(
 
 def read_batches(inputs: Inputs | Sources, columns: Columns | None = None) -> Iterator[Table]:
     """The input in batches, of which no two share an id. Batches may differ in their columns."""
-    columns = columns or Columns()
+    with progress("Rows", None, "rows") as advance:
+        for table in _read_batches(inputs, columns or Columns()):
+            yield table
+            advance(table.frame.height)
+
+
+def _read_batches(inputs: Inputs | Sources, columns: Columns) -> Iterator[Table]:
     sources = inputs if isinstance(inputs, Sources) else find_sources(inputs)
     interpreter = Interpreter(columns, several_sources=len(sources) > 1)
     passed_over = 0

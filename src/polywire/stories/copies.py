@@ -1,5 +1,6 @@
 """Which articles are copies of which: the same words, nearly the same, or the same page."""
 
+import hashlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -30,8 +31,8 @@ def find_originals(articles: Sequence[Article], found: Occurrences, days: Floats
     by_age = np.argsort(days, kind="stable")
     shingles = Shingles(found)
     lengths = np.bincount(found.text, minlength=count)
-    wording = numbered(" ".join(article.content.casefold().split()) for article in articles)
-    page = numbered(page_key(article.url) or row for row, article in enumerate(articles))
+    wording = numbered(_digest(article.content) for article in articles)
+    page = numbered((a.url and page_key(a.url)) or row for row, a in enumerate(articles))
 
     first, second = distinct_pairs(
         *np.hstack([_neighbours(key, by_age) for key in (wording + 1, page + 1, *shingles.bands())])
@@ -50,6 +51,10 @@ def find_originals(articles: Sequence[Article], found: Occurrences, days: Floats
     family = connected_components(links, directed=False)[1]
     earliest = np.unique(family[by_age], return_index=True)[1]
     return np.asarray(by_age[earliest[family]])
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha1(b" ".join(text.casefold().encode(errors="replace").split())).digest()
 
 
 def _neighbours(keys: np.ndarray, by_age: Indices) -> Indices:

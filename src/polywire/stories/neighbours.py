@@ -11,6 +11,8 @@ from polywire.text.matrices import Sparse, heaviest, rows_of_entries
 # A row is looked up by its heaviest terms only: common ones cost most and find least.
 _QUERY_TERMS = 48
 _INDEXED_TERMS = 128
+# And a term finds only the rows in which it weighs most, so that time grows linearly.
+_ROWS_A_TERM = 256
 _PRODUCTS_AT_ONCE = 8_000_000
 
 
@@ -20,7 +22,7 @@ def by_terms(matrix: Sparse, count: int, floor: float = 0.0) -> tuple[Indices, I
     queries = heaviest(indexed, _QUERY_TERMS)
     if not queries.nnz:
         return np.zeros(0, dtype=np.intp), np.zeros(0, dtype=np.intp)
-    operands = csr_matrix(queries), csr_matrix(indexed.T)
+    operands = csr_matrix(queries), csr_matrix(heaviest(indexed.T.tocsr(), _ROWS_A_TERM))
     found = sp_matmul_topn(*operands, count + 1, floor, n_threads=usable_cores())
     rows, others = rows_of_entries(found), found.indices.astype(np.intp)
     return rows[rows != others], others[rows != others]

@@ -80,7 +80,9 @@ def pair_evidence(
     shared = np.sqrt(row_products(whole_texts, first, second))
     # Linking judges near neighbours, and leans on headlines. Pairs that were picked in other ways
     # are told apart better by their whole texts. Fitted on half of SemEval-2022 and on a stream.
-    log_odds = 0.2 * in_a_stream + 2 * gists.likeness(first, second) - 2.15
-    log_odds += np.where(language[first] == language[second], 2.7 * shared, 1.4)
+    gist, cosine = gists.likeness(first, second), meanings.cosine(first, second)
+    within = 0.07 * in_a_stream + 1.5 * gist + 0.6 * cosine + 4.8 * shared - 3.25
+    across = 0.2 * in_a_stream + 2 * gist - 0.5
+    log_odds = np.where(language[first] == language[second], within, across)
     log_odds += 0.3 * circumstances(originals.each, first, second)
     return Evidence.of(score, first, second, log_odds)

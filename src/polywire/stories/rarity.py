@@ -5,7 +5,7 @@ from scipy import sparse
 
 from polywire.records import Floats, Indices
 from polywire.text.commonness import share_of_articles
-from polywire.text.matrices import Sparse, numbered, rows_of_entries, summed, unit_rows
+from polywire.text.matrices import Sparse, numbered, of_rows, summed, unit_rows
 
 # What is known of a language counts as this many articles beside the input's own.
 _PRIOR_ARTICLES = 300
@@ -31,6 +31,7 @@ class TermCounts:
         counts.sort_indices()
         self._counts, self._language = counts, language
         self._prior = np.minimum(self._of_entries(expected, language), 0.999)
+        self.is_filled = np.diff(counts.indptr) > 0
 
     def weighted_by_prior(self) -> Sparse:
         return self._unit(self._prior, 1)
@@ -40,13 +41,16 @@ class TermCounts:
         holding, among = self._peers(self._language)
         share = trust * holding + _PRIOR_ARTICLES * self._prior
         share /= trust * among + _PRIOR_ARTICLES
-        if source.max(initial=-1) < 0:
-            return self._unit(share, 1)
-        # A term that one source puts in every article is a byline or a notice.
-        in_source, of_source = self._peers(source + 1)
-        habit = (in_source - 1) / (of_source - 1 + _HABIT_ARTICLES) - holding / among
-        has_source = source[rows_of_entries(self._counts)] >= 0
-        return self._unit(share, 1 - np.maximum(habit, 0) * has_source)
+        unusual: Floats | float = 1
+        if source.max(initial=-1) >= 0:
+            # A term that one source puts in every article is a byline or a notice.
+            in_source, of_source = self._peers(source + 1)
+            habit = (in_source - 1) / (of_source - 1 + _HABIT_ARTICLES) - holding / among
+            unusual = 1 - np.maximum(habit, 0) * of_rows(source >= 0, self._counts)
+        rows = self._unit(share, unusual)
+        # Among many events, a term that nearly every article has is their subject, however rare.
+        rows.data *= 1 - trust * ((holding - 1) / (among - 1 + _HABIT_ARTICLES)) ** 2
+        return rows
 
     def _unit(self, share: Floats, factor: Floats | float) -> Sparse:
         counts = self._counts
@@ -56,12 +60,12 @@ class TermCounts:
 
     def _peers(self, kind: Indices) -> tuple[Floats, Floats]:
         """For each entry: how many articles of its article's kind hold the term, of how many."""
-        among = np.bincount(kind).astype(np.float32)[kind[rows_of_entries(self._counts)]]
+        among = of_rows(np.bincount(kind).astype(np.float32)[kind], self._counts)
         return self._of_entries(_by_kind(self._counts, kind), kind), among
 
     def _of_entries(self, by_kind: Sparse, kind: Indices) -> Floats:
         by_kind.sum_duplicates()
-        rows, columns = kind[rows_of_entries(self._counts)], self._counts.indices
+        rows, columns = of_rows(kind.astype(np.int32), self._counts), self._counts.indices
         return np.asarray(by_kind[rows, columns] if len(rows) else [], dtype=np.float32)
 
 

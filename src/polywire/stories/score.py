@@ -27,7 +27,7 @@ _HANDICAP = 3.0
 # At this share of groups with a clear match abroad, faint matches are believed in full.
 _MATCHES_ARE_USUAL = 0.7
 _MOST_SAMPLED = 2000
-_LENIENCE = (2.5, 7.5)
+_LENIENCE = (3.5, 10.0)
 # Half of these have a match, so that a handful of articles proves nothing either way.
 _IMAGINED_GROUPS = 6
 
@@ -39,7 +39,8 @@ def by_words(groups: Groups, first: Indices, second: Indices, quiet: Floats | fl
 
 def circumstances(groups: Groups, first: Indices, second: Indices) -> Floats:
     """Time and source. Undated articles count as half a day apart, which is usual in a story."""
-    late = np.nan_to_num(0.9 * groups.days_apart(first, second) ** 0.8 - 0.55)
+    days = groups.days_apart(first, second)
+    late = np.nan_to_num(0.9 * days**0.8 + 0.5 * np.maximum(days - 7, 0) - 0.55)
     return np.asarray(-late - 4 * groups.shared_source(first, second), dtype=np.float32)
 
 
@@ -104,7 +105,7 @@ class Score:
         links = summed(np.hstack(clear), np.hstack(clear[::-1]), 1, (len(self.groups),) * 2)
         first, second = distinct_pairs(*(links[:_MOST_SAMPLED] @ links).nonzero())
         faintest = self._by_meaning(self.meanings, first, second)[1] if len(first) else 0
-        needed = np.clip(3 - 1.2 * np.quantile(faintest, 0.1), *_LENIENCE)
+        needed = np.clip(3.5 - 1.4 * np.quantile(faintest, 0.1), *_LENIENCE)
         share = (len(np.unique(clear)) + _IMAGINED_GROUPS / 2) / (among + _IMAGINED_GROUPS)
         return replace(self, lenience=float(needed * min(share / _MATCHES_ARE_USUAL, 1)))
 
@@ -117,7 +118,9 @@ class Score:
         crowding += meanings.crowding[second, self.language[first]] / 2
         quiet = high - np.clip(crowding, low, high)
         within = 10 * cosine + 13 * quiet - 9.3
-        across = 15 * cosine + 22 * self.groups.shared_marks(first, second) - 12.3
+        across = 17 * cosine + 14 * self.groups.shared_marks(first, second) - 13.6
+        # What many outlets report at home is likelier to be reported abroad.
+        across += 0.5 * np.log(np.minimum(self.groups.size[first] * self.groups.size[second], 20))
         across += 4 * meanings.gists.likeness(first, second)
         across += (4 + self.lenience / (high - low)) * quiet
         return np.asarray(within), np.asarray(across)

@@ -26,7 +26,9 @@ _COMMON_SHARE, _RARE_SHARE = 0.2, 0.002
 _SHARES = (0.55, 0.27, 0.15, 0.03)
 _SHARES_ACROSS_LANGUAGES = (0.65, 0.35)
 # The mean cosine of real articles on one company was under the first, on one event over the second.
-_ONE_SUBJECT, _ONE_EVENT = 0.26, 0.36
+_MEAN_COSINE = (0.26, 0.36)
+# The same without the commonest term. In short headlines, one rare name makes a high cosine alone.
+_MEAN_COSINE_OF_THE_REST = (0.08, 0.14)
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class Wording:
         cls, found: Occurrences, title_lengths: Indices, languages: list[str], source: Indices
     ) -> "Wording":
         """`source` numbers the articles' sources, with -1 for none."""
-        text, headline = _counts(found, title_lengths)
+        counted = (_counts(batch, title_lengths[rows]) for rows, batch in found.batches())
+        text, headline = (sparse.vstack(each, "csr") for each in zip(*counted, strict=True))
         language, vocabulary = numbered(languages), found.vocabulary
         expected = expected_shares(text, vocabulary, languages)
         stem = numbered(word if word[0].isdigit() else word[:_STEM_LETTERS] for word in vocabulary)
@@ -61,9 +64,10 @@ class Wording:
             terms(text, *_names(found.spellings, expected)),
             terms(text, figures, np.arange(len(figures))),
         ]
-        cohesion = _mean_cosine([part.weighted_by_prior() for part in parts], language)
-        variety = float(np.interp(cohesion, [_ONE_SUBJECT, _ONE_EVENT], [1, 0]))
+        del text, headline
+        variety = _variety(parts, language)
         weighted = [part.weighted(source, variety) for part in parts]
+        del parts
         return cls(
             unit_rows(_joined(weighted, _SHARES)),
             _joined(weighted[2:], _SHARES_ACROSS_LANGUAGES),
@@ -107,9 +111,21 @@ def _joined(parts: list[Sparse], shares: tuple[float, ...]) -> Sparse:
     return sparse.hstack(scaled, format="csr")
 
 
-def _mean_cosine(parts: list[Sparse], language: Indices) -> float:
-    """Over all pairs of articles that share a language."""
-    rows, sizes = unit_rows(_joined(parts, _SHARES)), np.bincount(language)
-    sums = summed(language, np.arange(len(language)), 1, (len(sizes), len(language))) @ rows
-    total = np.square(sums.data).sum() - np.square(rows.data).sum()
-    return float(total / max((sizes * (sizes - 1)).sum(), 1))
+def _variety(parts: list[TermCounts], language: Indices) -> float:
+    """By the mean cosine over all pairs of articles that share a language."""
+    sizes = np.bincount(language)
+    members = summed(language, np.arange(len(language)), 1, (len(sizes), len(language)))
+    filled = sum(share * part.is_filled for share, part in zip(_SHARES, parts, strict=True))
+    members = members * (1 / np.sqrt(np.maximum(filled, 1e-9))).astype(np.float32)
+    whole = rest = 0.0
+    for share, part in zip(_SHARES, parts, strict=True):
+        rows = part.weighted_by_prior()
+        if rows.nnz:
+            by_term = (members @ rows).power(2) - members.power(2) @ rows.power(2)
+            whole += share * by_term.sum()
+            rest += share * (by_term.sum() - by_term.max(axis=1).sum())
+    pairs = max((sizes * (sizes - 1)).sum(), 1)
+    return max(
+        float(np.interp(whole / pairs, _MEAN_COSINE, [1, 0])),
+        float(np.interp(rest / pairs, _MEAN_COSINE_OF_THE_REST, [1, 0])),
+    )

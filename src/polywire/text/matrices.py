@@ -32,22 +32,29 @@ def rows_of_entries(matrix: Sparse) -> Indices:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
+def of_rows(values: Any, matrix: Sparse) -> Any:
+    """For each entry, its row's value."""
+    return np.repeat(values, np.diff(matrix.indptr))
+
+
 def unit_rows(matrix: Sparse) -> Sparse:
-    rows = rows_of_entries(matrix)
-    lengths = np.sqrt(np.bincount(rows, matrix.data**2, matrix.shape[0]))
-    data = matrix.data / np.maximum(lengths, 1e-9).astype(np.float32)[rows]
+    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+    lengths = np.sqrt(squares @ np.ones(matrix.shape[1], dtype=np.float32))
+    data = matrix.data / of_rows(np.maximum(lengths, 1e-9), matrix)
     return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def heaviest(matrix: Sparse, count: int) -> Sparse:
     """Each row's `count` largest entries, which must be positive, and any that tie with them."""
-    rows, sizes = rows_of_entries(matrix), np.diff(matrix.indptr)
-    # Positive floats sort as their bits do, so one integer sort orders every row.
-    keys = np.sort((rows << 32) | matrix.data.view(np.int32))
-    cuts = np.zeros(len(sizes), dtype=np.int32)
-    cuts[sizes > count] = keys[matrix.indptr[1:][sizes > count] - count] & 0xFFFFFFFF
+    sizes = np.diff(matrix.indptr)
+    cuts, long = np.zeros(len(sizes), dtype=np.int32), np.flatnonzero(sizes > count)
+    for part in _parts(sizes[long]):
+        rows = matrix[long[part]]
+        # Positive floats sort as their bits do, so one integer sort orders every row.
+        keys = np.sort((rows_of_entries(rows) << 32) | rows.data.view(np.int32))
+        cuts[long[part]] = keys[rows.indptr[1:] - count] & 0xFFFFFFFF
     kept = matrix.copy()
-    kept.data[matrix.data.view(np.int32) < cuts[rows]] = 0
+    kept.data[matrix.data.view(np.int32) < of_rows(cuts, matrix)] = 0
     kept.eliminate_zeros()
     return kept
 

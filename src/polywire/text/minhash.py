@@ -6,7 +6,7 @@ from scipy import sparse
 
 from polywire.records import Floats, Indices
 from polywire.text.counts import Occurrences
-from polywire.text.matrices import row_products
+from polywire.text.matrices import Sparse, row_products
 
 # Texts with a Jaccard similarity of 0.75 share one of these bands 99.6 times in 100.
 _BANDS, _ROWS = 10, 3
@@ -15,15 +15,7 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 class Shingles:
     def __init__(self, found: Occurrences) -> None:
-        word = found.word.astype(np.uint64) + np.uint64(1)
-        hashes = _mixed(_mixed(_mixed(word[:-2]) + word[1:-1]) + word[2:])
-        whole = found.text[:-2] == found.text[2:]
-        columns = (hashes[whole] >> np.uint64(34)).astype(np.int32)
-        ends = np.cumsum(np.bincount(found.text[:-2][whole], minlength=found.texts))
-        ones = np.ones(len(columns), dtype=np.float32)
-        self._sets = sparse.csr_array((ones, columns, np.r_[0, ends]), shape=(found.texts, 2**30))
-        self._sets.sum_duplicates()
-        self._sets.data[:] = 1
+        self._sets = sparse.vstack([_sets(batch) for _, batch in found.batches()], format="csr")
         self._sizes = np.diff(self._sets.indptr)
 
     def jaccard(self, first: Indices, second: Indices) -> Floats:
@@ -42,6 +34,19 @@ class Shingles:
             lowest = np.minimum.reduceat(permuted, self._sets.indptr[filled])
             keys[band, filled] = _mixed(keys[band, filled] + lowest)
         return keys
+
+
+def _sets(found: Occurrences) -> Sparse:
+    word = found.word.astype(np.uint64) + np.uint64(1)
+    hashes = _mixed(_mixed(_mixed(word[:-2]) + word[1:-1]) + word[2:])
+    whole = found.text[:-2] == found.text[2:]
+    columns = (hashes[whole] >> np.uint64(34)).astype(np.int32)
+    ends = np.cumsum(np.bincount(found.text[:-2][whole], minlength=found.texts))
+    entries = np.ones(len(columns), dtype=np.float32), columns, np.r_[0, ends].astype(np.int32)
+    sets = sparse.csr_array(entries, shape=(found.texts, 2**30))
+    sets.sum_duplicates()
+    sets.data[:] = 1
+    return sets
 
 
 def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -1,0 +1,19 @@
+import subprocess
+import sys
+
+SLOW = {"numpy", "polars", "scipy", "onnxruntime", "torch", "fastapi", "jinja2", "tokenizers"}
+
+
+def imported_by(code):
+    script = f"{code}\nimport sys\nprint(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_help_imports_nothing_slow():
+    assert not imported_by("import polywire.cli.app") & SLOW
+
+
+def test_the_public_names_need_no_extra():
+    loaded = imported_by("from polywire import *")
+    assert "polywire.batch.stories" in loaded
+    assert not loaded & {"torch", "transformers", "ctranslate2", "distributed"}
