@@ -56,14 +56,15 @@ class Datasketch:
         if (text, lang) in self.seen:
             return False
         self.seen.add((text, lang))
-        own, letters = ("".join(kind.findall(text[:400])) for kind in (SCRIPTS[lang], LETTERS))
-        if 3 * len(own) < len(letters):
-            return False
         try:
-            sure, _, guesses = pycld2.detect(text[:200], isPlainText=True)
+            sure, _, guesses = pycld2.detect(text[:120], isPlainText=True)
         except pycld2.error:
             sure = False
-        return not (sure and guesses[0][1] != lang) and len(text) >= 20 and self.is_new(text)
+        if not (sure and guesses[0][1] == lang):
+            own, letters = ("".join(kind.findall(text[:400])) for kind in (SCRIPTS[lang], LETTERS))
+            if sure or 3 * len(own) < len(letters):
+                return False
+        return len(text) >= 20 and self.is_new(text)
 
     def is_new(self, text: str) -> bool:
         if not (found := shingles(text)):

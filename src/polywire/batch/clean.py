@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -100,7 +101,7 @@ class Cleaner:
         """In order. Threads inspect some batches while the next one is read."""
         pending: deque[tuple[Rows, Future[Inspection]]] = deque()
         with ThreadPoolExecutor(_THREADS) as workers:
-            for rows in batches:
+            for rows in chain.from_iterable(map(_halves, batches)):
                 pending.append((rows, workers.submit(inspect, rows.sides, self.rules)))
                 if len(pending) > _THREADS:
                     yield pending.popleft()
@@ -137,6 +138,14 @@ class Cleaner:
             if language not in self._languages and not is_detectable(language):
                 log.info("the detector does not know %s: only its script is checked", language)
             self._languages.add(language)
+
+
+def _halves(rows: Rows) -> Iterator[Rows]:
+    """So that a file of one batch keeps both threads busy too."""
+    middle = rows.frame.height // 2
+    for part in (slice(middle), slice(middle, None)):
+        sides = [Texts(side.texts[part], side.languages[part]) for side in rows.sides]
+        yield Rows(rows.frame[part], sides, rows.groups[part])
 
 
 def _article_rows(table: Table, columns: Columns, expected: str | None = None) -> Rows:

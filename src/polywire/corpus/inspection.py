@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from polywire.corpus.mislabelled import in_wrong_language, is_detectable
+from polywire.corpus.mislabelled import doubtful, in_wrong_language, is_detectable
 from polywire.corpus.scripts import in_wrong_script
 from polywire.corpus.sketches import Keys, Signatures, sketch
 from polywire.errors import InputError
@@ -77,12 +77,13 @@ def _faults(texts: pl.Series, languages: pl.Series, rules: Rules) -> NDArray[np.
     faults[_is_short(texts, rules.min_length)] = Verdict.SHORT
     for language in languages.unique():
         rows = (languages == language).arg_true().to_numpy()
-        own = texts.gather(rows)
-        if "language" not in rules.skip and is_detectable(language):
-            wrong = [in_wrong_language(text, language) for text in own.to_list()]
-            faults[rows[wrong]] = Verdict.WRONG_LANGUAGE
-        if "script" not in rules.skip:
-            faults[rows[in_wrong_script(own, language).to_numpy()]] = Verdict.WRONG_SCRIPT
+        own = texts.gather(rows).to_list()
+        checks_language = "language" not in rules.skip and is_detectable(language)
+        for place in doubtful(own, language):
+            if "script" not in rules.skip and in_wrong_script(own[place], language):
+                faults[rows[place]] = Verdict.WRONG_SCRIPT
+            elif checks_language and in_wrong_language(own[place], language):
+                faults[rows[place]] = Verdict.WRONG_LANGUAGE
     faults[(texts == "").to_numpy()] = Verdict.UNREADABLE
     return faults
 

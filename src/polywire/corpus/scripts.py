@@ -2,7 +2,7 @@
 
 from functools import cache
 
-import polars as pl
+import regex
 from langcodes.data_dicts import LIKELY_SUBTAGS
 
 from polywire.records import UNKNOWN_LANGUAGE
@@ -25,29 +25,26 @@ _ALSO = {
 # Headlines in any script are full of Latin names, so a third is enough.
 _LEAST_SHARE = 1 / 3
 _CHARACTERS_READ = 400
-_NOT_PROSE = r"https?://\S+|[@#]\w+"
+_NOT_PROSE = regex.compile(r"https?://\S+|[@#]\w+|\P{L}")
 
 
-def in_wrong_script(texts: pl.Series, language: str) -> pl.Series:
+def in_wrong_script(text: str, language: str) -> bool:
     """Never true for a language whose script is not on record."""
-    wrong = pl.zeros(len(texts), pl.Boolean, eager=True)
-    if not (own := _letters(language)):
-        return wrong
-    starts = texts.str.head(_CHARACTERS_READ)
-    mixed = starts.str.contains(rf"[\p{{L}}--{own}]").arg_true()
-    letters = starts.gather(mixed).str.replace_all(rf"{_NOT_PROSE}|\P{{L}}", "")
-    right = letters.str.replace_all(f"[^{own}]+", "").str.len_bytes()
-    return wrong.scatter(mixed, right < _LEAST_SHARE * letters.str.len_bytes())
+    foreign = _foreign_letters(language)
+    if not foreign or not foreign.search(text, 0, _CHARACTERS_READ):
+        return False
+    letters = _NOT_PROSE.sub("", text[:_CHARACTERS_READ])
+    return len(foreign.sub("", letters).encode()) < _LEAST_SHARE * len(letters.encode())
 
 
 @cache
-def _letters(language: str) -> str | None:
-    """A character class for polars' regular expressions."""
+def _foreign_letters(language: str) -> "regex.Pattern[str] | None":
     if language == UNKNOWN_LANGUAGE or language not in LIKELY_SUBTAGS:
         return None
     likeliest = LIKELY_SUBTAGS[language].split("-")[1]
     scripts = _MIXTURES.get(likeliest, likeliest).split()
     scripts += [script for script, codes in _ALSO.items() if language in codes.split()]
-    letters = "[" + "".join(rf"\p{{sc={script}}}" for script in scripts) + "]"
-    # A few of CLDR's scripts are not in Unicode.
-    return None if pl.Series([""]).str.contains(letters, strict=False).has_nulls() else letters
+    try:
+        return regex.compile("[^" + "".join(rf"\p{{sc={s}}}" for s in scripts) + r"\P{L}]+")
+    except regex.error:  # A few of CLDR's scripts are not in Unicode.
+        return None

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import regex
@@ -32,8 +32,9 @@ def hash_words(texts: Sequence[str]) -> Occurrences:
     starts = np.flatnonzero((kinds[1:] != _GAP) & ~joined) + 1
     # A polynomial over the whole batch, from which each word's place is then divided out.
     # Gaps are 0, so a word's sum may run on to the next word.
-    sums = np.add.reduceat(entries * _powers(_BASE, len(entries)), starts, dtype=np.uint32)
-    hashes = sums * _powers(pow(_BASE, -1, 2**32), len(entries))[starts]
+    rising, falling = _powers(len(entries).bit_length())
+    sums = np.add.reduceat(entries * rising[: len(entries)], starts, dtype=np.uint32)
+    hashes = sums * falling[starts]
     text = np.repeat(np.arange(len(texts)), np.diff(np.searchsorted(starts, text_starts)))
     return Occurrences(len(texts), [], [], text, hashes.astype(np.intp))
 
@@ -48,9 +49,8 @@ def _entry(code: int) -> int:
     return zlib.crc32(folded.encode()) & ~3 | (_ALONE if is_unspaced(character) else _LETTER)
 
 
-def _powers(base: int, count: int) -> np.ndarray:
-    """Modulo 2**32, as an outer product: a running product would be several times slower."""
-    side = int(count**0.5) + 1
-    low = np.cumprod(np.full(side, base, np.uint32), dtype=np.uint32)
-    high = np.cumprod(np.r_[np.uint32(1), np.full(side - 1, low[-1])], dtype=np.uint32)
-    return np.outer(high, low).ravel()[:count]
+@lru_cache(maxsize=4)
+def _powers(bits: int) -> np.ndarray:
+    """The first 2**bits powers of the base, and of its inverse, modulo 2**32."""
+    bases = np.array([[_BASE], [pow(_BASE, -1, 2**32)]], np.uint32)
+    return np.cumprod(np.broadcast_to(bases, (2, 2**bits)), axis=1, dtype=np.uint32)
