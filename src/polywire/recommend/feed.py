@@ -90,12 +90,13 @@ def _shortlist(pool: Pool, taste: Taste, prior: Floats, clicks: Activity, size: 
     if len(allowed) <= 2 * size:
         return allowed
     rough = prior + np.log1p(np.bincount(clicks.articles, minlength=len(pool)), dtype=np.float32)
-    if len(taste.liked):
-        probes = np.vstack([taste.liked.mean(axis=0), _spread(taste.liked)])
-        products = (probes @ pool.axes) @ pool.sketches
-        rough += _standardised(products[0]) + _standardised(products[1:].max(axis=0))
-    if len(taste.disliked):
-        rough -= _dislike((_spread(taste.disliked) @ pool.axes) @ pool.sketches)
+    liked, disliked = _spread(taste.liked), _spread(taste.disliked)
+    # One product for all, since reading the sketches is most of the cost.
+    products = (np.vstack([taste.liked.sum(axis=0), liked, disliked]) @ pool.axes) @ pool.sketches
+    overall, of_liked, of_disliked = np.split(products, [1, 1 + len(liked)])
+    if len(liked):
+        rough += _standardised(overall[0]) + _standardised(of_liked.max(axis=0))
+    rough -= _dislike(of_disliked)
     rough = rough[allowed]
     orders = rough, rough - 2 * pool.crowding[allowed]
     return np.unique([allowed[np.argpartition(order, -size)[-size:]] for order in orders])
@@ -103,9 +104,11 @@ def _shortlist(pool: Pool, taste: Taste, prior: Floats, clicks: Activity, size: 
 
 def _spread(vectors: Floats) -> Floats:
     """A few rows that stand for all: the latest, and then always the one least like the chosen."""
+    if len(vectors) <= _PROBES:
+        return vectors
     similarity = vectors @ vectors.T
     chosen = [len(vectors) - 1]
-    for _ in range(min(_PROBES, len(vectors)) - 1):
+    for _ in range(_PROBES - 1):
         chosen.append(int(similarity[chosen].max(axis=0).argmin()))
     return vectors[chosen]
 

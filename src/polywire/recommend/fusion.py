@@ -45,8 +45,10 @@ def by_blocks(
         padded, real = candidates.take(rows).padded()
         scores[candidates.entries(rows)] = score(histories.take(rows), padded)[real]
 
+    parts = blocks(histories, candidates, size)
     with ThreadPoolExecutor(usable_cores()) as workers:
-        list(workers.map(fill, blocks(histories, candidates, size)))
+        # One reader's request is not worth starting a thread.
+        list(workers.map(fill, parts) if len(parts) > 1 else map(fill, parts))
     return scores
 
 
