@@ -71,9 +71,9 @@ def adapt_minilm(folder: Path) -> None:
 
 def compare_variants(_folder: Path) -> None:
     pairs = ("en-lug", "en-twi")
-    corpus, tests = training_corpus(pairs), mafand("test", pairs, 250)
+    corpus, tests = training_corpus(pairs), mafand("test", pairs, 200)
     mind = DATA / "clicks/mind/dev"
-    clicks = Clicks.read(mind / "news.tsv", mind / "behaviors.tsv", most=150)
+    clicks = Clicks.read(mind / "news.tsv", mind / "behaviors.tsv", most=100)
 
     def report(name: str, backbone: Backbone, seconds: float) -> None:
         encode = Student(backbone, None, 0).eval().encode
@@ -86,7 +86,7 @@ def compare_variants(_folder: Path) -> None:
     for name, plan in VARIANTS.items():
         start = time.process_time()
         plan = replace(plan, base=MINILM, batch_size=8, new_words=False)
-        settings = Settings(learning_rate=1e-4, epochs=1, max_steps=40)
+        settings = Settings(learning_rate=1e-4, epochs=1, max_steps=30)
         backbone = adapt(corpus, Corpus(), plan, settings).backbone
         report(name, backbone, time.process_time() - start)
 

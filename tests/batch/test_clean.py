@@ -1,8 +1,10 @@
 import json
 
 import polars as pl
+import pytest
 
-from polywire import clean_corpus
+from polywire import Columns, clean_corpus
+from polywire.errors import InputError
 from polywire.sources import chunks
 from tests.corpus.test_inspection import ENGLISH, GERMAN, RUSSIAN
 
@@ -25,12 +27,18 @@ def test_every_row_is_kept_unchanged_or_dropped_with_a_reason(monkeypatch):
     notes = cleaned.dropped.select("row", "duplicate_of_row").rows()
     assert notes == [(2, 1), (3, None), (5, None), (6, 1)]
     counts = cleaned.report.select("lang", "rows", "duplicate", "kept").rows()
-    assert counts == [("en", 4, 1, 1), ("de", 1, 0, 1), ("und", 1, 0, 0), ("all", 6, 1, 2)]
+    assert counts == [("en", 4, 1, 1), ("de", 2, 0, 1), ("all", 6, 1, 2)]
 
 
 def test_unlabelled_texts_get_their_language_and_lang_picks_one():
     assert clean_corpus([ENGLISH, RUSSIAN]).kept["lang"].to_list() == ["en", "ru"]
     assert clean_corpus([ENGLISH, RUSSIAN], lang="pcm").kept.rows() == [(ENGLISH, "pcm")]
+
+
+def test_dates_are_not_read_and_a_missing_column_is_named():
+    assert clean_corpus([{"text": ENGLISH, "date": "03/04/2024"}]).kept.height == 1
+    with pytest.raises(InputError, match="no column 'body'"):
+        clean_corpus(ROWS, columns=Columns(text="body"))
 
 
 def test_all_rows_equal_and_no_rows():

@@ -1,8 +1,8 @@
 import pytest
 
 from polywire.errors import InputError
-from polywire.sources.parallel import Bitext, aligned_sources, read_bitexts, read_corpus
-from polywire.sources.table import Table
+from polywire.sources.corpus import read_corpus
+from polywire.sources.parallel import Bitext, aligned_sources, read_bitexts
 
 ONE = "The council voted on Monday to close the old bridge."
 OTHER = "Der Stadtrat hat am Montag beschlossen, die alte Brücke zu sperren."
@@ -53,7 +53,7 @@ def test_sides_name_columns_and_languages():
     ],
 )
 def test_articles_are_not_taken_for_pairs(row):
-    assert isinstance(next(read_corpus([row])), Table)
+    assert next(read_corpus([row])).texts == [[ONE]]
 
 
 def test_aligned_files_keep_step_over_blank_lines(tmp_path):

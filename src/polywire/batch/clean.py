@@ -1,10 +1,9 @@
 """Cleaning files, a batch at a time: read, inspect each batch, then decide on duplicates."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -17,13 +16,11 @@ from polywire.progress import log, progress
 from polywire.records import UNKNOWN_LANGUAGE
 from polywire.sources.cells import stack
 from polywire.sources.columns import Columns
+from polywire.sources.corpus import read_corpus
 from polywire.sources.inputs import Inputs, Sources
-from polywire.sources.parallel import PairTable, read_corpus
-from polywire.sources.table import Table, add_columns
+from polywire.sources.table import add_columns
 from polywire.text.language import read_languages
 
-# Reading holds the interpreter's lock, so more would only wait.
-_THREADS = 2
 _REASONS = [verdict.name.lower().replace("_", " ") for verdict in Verdict]
 
 
@@ -42,8 +39,8 @@ class Rows:
 
     frame: pl.DataFrame
     sides: list[Texts]
-    groups: list[str]
-    """Each row's language, or pair of them, in the report."""
+    adds_lang: bool
+    """Whether the output needs a `lang` column, for the frame has none that is used."""
 
 
 def clean_corpus(
@@ -72,13 +69,18 @@ def read_rows(
     expected = read_languages(lang)
     if len(expected) > 1:
         raise InputError("--lang takes one language; for pairs use --sides, as in src=en,tgt=lug")
+    columns = columns or Columns()
     for table in read_corpus(inputs, columns, sides):
-        if isinstance(table, Table):
-            yield _article_rows(table, columns or Columns(), *expected)
-        elif expected:
+        frame, is_parallel = table.frame, len(table.texts) == 2
+        if expected and is_parallel:
             raise InputError("name the languages of pairs with --sides, as in src=en,tgt=lug")
-        else:
-            yield _pair_rows(table)
+        for texts, row in product(table.texts, table.errors):
+            texts[row] = ""
+        languages = [[*expected] * frame.height] if expected else table.languages
+        is_labelled = is_parallel or columns.lang or columns.match(frame.columns)["lang"]
+        yield Rows(
+            frame, list(map(Texts, table.texts, languages)), bool(expected or not is_labelled)
+        )
 
 
 class Cleaner:
@@ -93,19 +95,9 @@ class Cleaner:
     def clean(self, batches: Iterator[Rows]) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Each batch's kept and dropped rows."""
         with progress("Cleaning", None, "rows") as advance:
-            for rows, inspection in self._inspected(batches):
-                yield self.split(rows, inspection.result())
+            for rows in batches:
+                yield self.split(rows, inspect(rows.sides, self.rules))
                 advance(rows.frame.height)
-
-    def _inspected(self, batches: Iterator[Rows]) -> Iterator[tuple[Rows, Future[Inspection]]]:
-        """In order. Threads inspect some batches while the next one is read."""
-        pending: deque[tuple[Rows, Future[Inspection]]] = deque()
-        with ThreadPoolExecutor(_THREADS) as workers:
-            for rows in chain.from_iterable(map(_halves, batches)):
-                pending.append((rows, workers.submit(inspect, rows.sides, self.rules)))
-                if len(pending) > _THREADS:
-                    yield pending.popleft()
-            yield from pending
 
     def split(self, rows: Rows, inspection: Inspection) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The next batch's kept and dropped rows."""
@@ -116,9 +108,11 @@ class Cleaner:
             pl.Series("reason", _REASONS).gather(verdicts[dropped]),
             pl.Series("duplicate_of_row", originals[dropped]).replace(NO_ROW, None) + 1,
         ]
-        self._counts.update(zip(rows.groups, verdicts.tolist(), strict=True))
+        self._counts.update(zip(inspection.languages, verdicts.tolist(), strict=True))
         self._note_languages(rows)
-        return rows.frame.filter(verdicts == Verdict.KEPT), add_columns(rows.frame[dropped], notes)
+        added = [pl.Series("lang", inspection.languages, pl.String)] if rows.adds_lang else []
+        frame = add_columns(rows.frame, added)
+        return frame.filter(verdicts == Verdict.KEPT), add_columns(frame[dropped], notes)
 
     def report(self) -> pl.DataFrame:
         """Largest language first, and then the total."""
@@ -138,32 +132,3 @@ class Cleaner:
             if language not in self._languages and not is_detectable(language):
                 log.info("the detector does not know %s: only its script is checked", language)
             self._languages.add(language)
-
-
-def _halves(rows: Rows) -> Iterator[Rows]:
-    """So that a file of one batch keeps both threads busy too."""
-    middle = rows.frame.height // 2
-    for part in (slice(middle), slice(middle, None)):
-        sides = [Texts(side.texts[part], side.languages[part]) for side in rows.sides]
-        yield Rows(rows.frame[part], sides, rows.groups[part])
-
-
-def _article_rows(table: Table, columns: Columns, expected: str | None = None) -> Rows:
-    frame = table.frame
-    texts, languages = [""] * frame.height, [expected or UNKNOWN_LANGUAGE] * frame.height
-    for row, article in zip(table.rows, table.articles, strict=True):
-        texts[row], languages[row] = article.content, expected or article.lang
-    is_labelled = expected or columns.lang or columns.match(frame.columns)["lang"]
-    if expected or not is_labelled:
-        frame = add_columns(frame, [pl.Series("lang", languages, pl.String)])
-    # A language that was only detected has nothing to be checked against.
-    claimed = languages if is_labelled else [UNKNOWN_LANGUAGE] * frame.height
-    return Rows(frame, [Texts(texts, claimed)], languages)
-
-
-def _pair_rows(table: PairTable) -> Rows:
-    sides = [
-        Texts(["" if error else text for text, error in zip(own, table.errors, strict=True)], codes)
-        for own, codes in zip(table.texts, table.languages, strict=True)
-    ]
-    return Rows(table.frame, sides, list(map("-".join, zip(*table.languages, strict=True))))

@@ -13,6 +13,8 @@ from polywire.corpus.mislabelled import doubtful, in_wrong_language, is_detectab
 from polywire.corpus.scripts import in_wrong_script
 from polywire.corpus.sketches import Keys, Signatures, sketch
 from polywire.errors import InputError
+from polywire.records import UNKNOWN_LANGUAGE
+from polywire.text.language import detect_language
 
 _SKIPPABLE = ("script", "language", "near")
 _IDEOGRAPH, _SYLLABLE = r"\p{Han}", r"[\p{Hangul}\p{Hiragana}\p{Katakana}\p{Ethiopic}]"
@@ -53,6 +55,8 @@ class Texts(NamedTuple):
 class Inspection:
     verdicts: NDArray[np.int8]
     """Before duplicates are looked for."""
+    languages: list[str]
+    """Each row's, as said or else as detected; of a pair, both with a hyphen."""
     hashes: Keys
     keys: Keys
     signatures: Signatures
@@ -68,7 +72,15 @@ def inspect(sides: Sequence[Texts], rules: Rules) -> Inspection:
     rows = pl.DataFrame({str(n): column for n, column in enumerate([*columns, *labels])})
     passed = rows.filter((verdicts == Verdict.KEPT) & ("near" not in rules.skip))
     joined = passed.select(pl.concat_str(passed.columns[: len(sides)], separator="\n"))
-    return Inspection(verdicts, rows.hash_rows().to_numpy(), *sketch(joined.to_series().to_list()))
+    keys, signatures = sketch(joined.to_series().to_list())
+    return Inspection(verdicts, _languages(sides), rows.hash_rows().to_numpy(), keys, signatures)
+
+
+def _languages(sides: Sequence[Texts]) -> list[str]:
+    if len(sides) > 1:
+        return list(map("-".join, zip(*(side.languages for side in sides), strict=True)))
+    rows = zip(*sides[0], strict=True)
+    return [detect_language(text) if code == UNKNOWN_LANGUAGE else code for text, code in rows]
 
 
 def _faults(texts: pl.Series, languages: pl.Series, rules: Rules) -> NDArray[np.int8]:

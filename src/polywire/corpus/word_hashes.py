@@ -2,10 +2,11 @@
 
 import zlib
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from polywire.text.counts import Occurrences
 from polywire.text.terms import is_unspaced, words_of_run
@@ -13,15 +14,14 @@ from polywire.text.terms import is_unspaced, words_of_run
 _GAP, _IGNORED, _LETTER, _ALONE = range(4)
 _IN_WORDS = regex.compile(r"[\p{L}\p{M}\p{Nd}\u00ad\u200c\u200d]").match
 _BASE = 0x9E3779B1
+# `_entry` of every code point, filled in as they are met.
+_UNSEEN = 2**32 - 1
+_ENTRIES = np.full(0x110000, _UNSEEN, np.uint32)
 
 
 def hash_words(texts: Sequence[str]) -> Occurrences:
     """Words are folded as in `words`. In a script without spaces, each character is one."""
-    codes = np.frombuffer(" ".join(["", *texts, ""]).encode("utf-32-le"), np.uint32).astype(np.intp)
-    table = np.bincount(codes).astype(np.uint32)
-    present = np.flatnonzero(table)
-    table[present] = [_entry(code) for code in present.tolist()]
-    entries = table[codes]
+    entries = _entries(np.frombuffer(" ".join(["", *texts, ""]).encode("utf-32-le"), np.uint32))
     text_starts = np.cumsum([1, *(len(text) + 1 for text in texts)])
     if len(ignored := np.flatnonzero(entries == _IGNORED)):
         entries = np.delete(entries, ignored)
@@ -39,7 +39,15 @@ def hash_words(texts: Sequence[str]) -> Occurrences:
     return Occurrences(len(texts), [], [], text, hashes.astype(np.intp))
 
 
-@cache
+def _entries(codes: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    entries = _ENTRIES.take(codes)
+    if entries.max() < _UNSEEN:
+        return entries
+    for code in np.unique(codes[entries == _UNSEEN]).tolist():
+        _ENTRIES[code] = _entry(code)
+    return _ENTRIES.take(codes)
+
+
 def _entry(code: int) -> int:
     """A hash of the folded character, with its kind in the last two bits."""
     if not _IN_WORDS(character := chr(code)):

@@ -14,11 +14,9 @@ from polywire.errors import InputError
 from polywire.progress import log
 from polywire.records import UNKNOWN_LANGUAGE
 from polywire.sources.chunks import Chunk, Record, chunk_records
-from polywire.sources.columns import Columns
 from polywire.sources.inputs import Inputs, Source, Sources, find_sources
-from polywire.sources.opening import STANDARD_INPUT, NoArticlesError, read_lines
+from polywire.sources.opening import STANDARD_INPUT, read_lines
 from polywire.sources.parallel_sides import HEADER_KEYS, Side, find_sides, language_of_name
-from polywire.sources.table import Table, read_batches
 from polywire.text.language import detect_languages, normalize_language
 
 # A language that the detector lacks gets many different answers, and none of them should stick.
@@ -27,13 +25,14 @@ _DETECTED_TEXTS = 300
 
 
 @dataclass(frozen=True)
-class PairTable:
-    """A batch of rows. A side that is missing is empty."""
+class TextTable:
+    """A batch of rows with one side, or with two if they are pairs."""
 
     frame: pl.DataFrame
-    texts: tuple[list[str], list[str]]
-    languages: tuple[list[str], list[str]]
-    errors: list[str | None]
+    texts: list[list[str]]
+    languages: list[list[str]]
+    errors: dict[int, str]
+    """Why a row cannot be used, by its index."""
 
 
 @dataclass(frozen=True)
@@ -48,38 +47,11 @@ class Bitext:
         return "-".join(self.languages)
 
 
-def read_corpus(
-    inputs: Inputs | Sources, columns: Columns | None = None, sides: Sequence[str] = ()
-) -> Iterator[Table | PairTable]:
-    """Batches of pairs from the parallel inputs, and of articles from the others.
-
-    `sides` names the two columns of a pair, each as NAME or NAME=LANGUAGE.
-    """
-    columns = columns or Columns()
-    names_text = bool(columns.text or columns.title)
-    expected = columns.expected | (set() if names_text else HEADER_KEYS)
-    sources, passed_over = _opened(inputs), 0
-    for source in sources:
-        try:
-            chunks = source.read(expected)
-            first = next(chunks)
-            whole = chain([first], chunks)
-            if not names_text and find_sides(first, sides):
-                yield from _pair_tables(whole, sides)
-            else:
-                yield from read_batches(_begun(whole), columns)
-        except NoArticlesError as error:
-            passed_over += 1
-            if not source.in_folder or passed_over == len(sources):
-                raise
-            log.warning("passed over: %s", error)
-
-
 def read_bitexts(inputs: Inputs | Sources, sides: Sequence[str] = ()) -> list[Bitext]:
     """The pairs of parallel tables, by their two languages."""
 
-    def tables() -> Iterator[PairTable]:
-        for source in _opened(inputs):
+    def tables() -> Iterator[TextTable]:
+        for source in opened(inputs):
             chunks = source.read(HEADER_KEYS)
             first = next(chunks)
             if not find_sides(first, sides):
@@ -87,20 +59,19 @@ def read_bitexts(inputs: Inputs | Sources, sides: Sequence[str] = ()) -> list[Bi
                     f"{first.name} does not seem to hold pairs: name its two columns with "
                     "--sides, or pass line-aligned files with --aligned"
                 )
-            yield from _pair_tables(chain([first], chunks), sides)
+            yield from pair_tables(chain([first], chunks), sides)
 
     return gather_bitexts(tables())
 
 
-def gather_bitexts(tables: Iterable[PairTable]) -> list[Bitext]:
+def gather_bitexts(tables: Iterable[TextTable]) -> list[Bitext]:
     groups: dict[tuple[str, str], list[tuple[str, str]]] = {}
-    errors = []
+    errors: list[str] = []
     for table in tables:
-        rows = zip(*table.texts, *table.languages, table.errors, strict=True)
-        for one, other, first, second, error in rows:
-            if error:
-                errors.append(error)
-            else:
+        errors += table.errors.values()
+        rows = zip(*table.texts, *table.languages, strict=True)
+        for row, (one, other, first, second) in enumerate(rows):
+            if row not in table.errors:
                 groups.setdefault((first, second), []).append((one, other))
     if errors:
         log.warning("%s (rows passed over: %d)", errors[0], len(errors))
@@ -138,7 +109,7 @@ def _file_language(path: Path) -> str | None:
     return None if code == UNKNOWN_LANGUAGE else code
 
 
-def _pair_tables(chunks: Iterable[Chunk], named: Sequence[str]) -> Iterator[PairTable]:
+def pair_tables(chunks: Iterable[Chunk], named: Sequence[str]) -> Iterator[TextTable]:
     usual: dict[Side, str] = {}
     sides: list[Side] = []
     for chunk in chunks:
@@ -151,7 +122,7 @@ def _pair_tables(chunks: Iterable[Chunk], named: Sequence[str]) -> Iterator[Pair
                 usual[side] = side.language if is_named else _usual_language(values["text"])
             codes = [normalize_language(code or usual[side]) for code in values["lang"]]
             columns.append(zip(values["text"], codes, strict=True))
-        table = PairTable(chunk.frame, ([], []), ([], []), [])
+        table = TextTable(chunk.frame, [[], []], [[], []], {})
         for row, cells in enumerate(zip(*columns, strict=True)):
             filled = [cell for cell in cells if cell[0]]
             if len(filled) > 2:
@@ -163,7 +134,8 @@ def _pair_tables(chunks: Iterable[Chunk], named: Sequence[str]) -> Iterator[Pair
                 table.texts[number].append(text)
                 table.languages[number].append(code)
             problem = chunk.problems.get(row) or ("a side has no text" if len(filled) < 2 else None)
-            table.errors.append(problem and f"{chunk.locate(row)}: {problem}")
+            if problem:
+                table.errors[row] = f"{chunk.locate(row)}: {problem}"
         yield table
 
 
@@ -175,9 +147,5 @@ def _usual_language(texts: list[str]) -> str:
     return UNKNOWN_LANGUAGE
 
 
-def _opened(inputs: Inputs | Sources) -> list[Source]:
+def opened(inputs: Inputs | Sources) -> list[Source]:
     return inputs if isinstance(inputs, Sources) else find_sources(inputs)
-
-
-def _begun(chunks: Iterator[Chunk]) -> Sources:
-    return Sources([Source(lambda _expected: chunks)])

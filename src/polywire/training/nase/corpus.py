@@ -6,9 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from polywire.errors import InputError
 from polywire.evaluation.bitext import unambiguous
+from polywire.records import UNKNOWN_LANGUAGE
 from polywire.sources.columns import Columns
+from polywire.sources.corpus import read_corpus
 from polywire.sources.inputs import Inputs, Sources
-from polywire.sources.parallel import Bitext, PairTable, gather_bitexts, read_corpus
+from polywire.sources.parallel import Bitext, TextTable, gather_bitexts
+from polywire.text.language import detect_language
 from polywire.text.sentences import split_sentences
 
 _HELD_OUT_SHARE = 0.1
@@ -73,15 +76,15 @@ def load_corpus(
     """Each input may be parallel or not. Articles are split into sentences."""
     texts: dict[str, list[str]] = {}
 
-    def pair_tables() -> Iterator[PairTable]:
+    def pair_tables() -> Iterator[TextTable]:
         for table in read_corpus(inputs, columns, sides):
-            if isinstance(table, PairTable):
+            if len(table.texts) == 2:
                 yield table
                 continue
-            for article in table.articles:
-                texts.setdefault(article.lang, []).extend(
-                    split_sentences(article.content, article.lang)
-                )
+            for row, (text, code) in enumerate(zip(*table.texts, *table.languages, strict=True)):
+                if row not in table.errors:
+                    language = detect_language(text) if code == UNKNOWN_LANGUAGE else code
+                    texts.setdefault(language, []).extend(split_sentences(text, language))
 
     return Corpus(texts, gather_bitexts(pair_tables()))
 
