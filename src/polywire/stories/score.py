@@ -118,10 +118,10 @@ class Score:
         crowding += meanings.crowding[second, self.language[first]] / 2
         quiet = high - np.clip(crowding, low, high)
         within = 10 * cosine + 13 * quiet - 9.3
-        across = 17 * cosine + 14 * self.groups.shared_marks(first, second) - 13.6
+        across = 18 * cosine + 12 * self.groups.shared_marks(first, second) - 13.2
         # What many outlets report at home is likelier to be reported abroad.
-        across += 0.5 * np.log(np.minimum(self.groups.size[first] * self.groups.size[second], 20))
-        across += 4 * meanings.gists.likeness(first, second)
+        across += 0.7 * np.log(np.minimum(self.groups.size[first] * self.groups.size[second], 20))
+        across += 1.5 * meanings.gists.likeness(first, second)
         across += (4 + self.lenience / (high - low)) * quiet
         return np.asarray(within), np.asarray(across)
 
