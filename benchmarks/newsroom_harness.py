@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from polywire.batch.vector_cache import cached_vectors
 from polywire.inference.pooling import unit
 from polywire.newsroom.intake import Intake
 from polywire.newsroom.nearest import refresh_sketches
-from polywire.store import items, origins, stories, tasks, vectors
+from polywire.store import origins, stories, tasks, vectors, words
 from polywire.stories.encoding import story_encoder, story_text
 
 DAILY_RATE = 2000
@@ -48,16 +50,18 @@ def fill(
     """Add `count` synthetic articles that end at `end`, already encoded and in stories.
 
     Their words have the frequencies of `like`, and their vectors the covariance of `rows`.
+    Bodies recur under new headlines, so that each is cut into words only once.
     """
     room.encoding.adopt()
     random = np.random.default_rng(0)
     mean = rows.mean(axis=0)
     _, spread, axes = np.linalg.svd(rows - mean, full_matrices=False)
     mixing = spread[:, None] * axes / np.sqrt(len(rows), dtype=np.float32)
+    cut_once = cache(words._indexed)
     for batch in _synthetic(like, count, end, random):
-        with room.database.writing() as db:
+        with room.database.writing() as db, patch.object(words, "_indexed", cut_once):
             Intake(origins.find_or_add(db, ""), datetime.now(UTC)).take(db, batch, "given")
-            keys = [item.key for item in items.get(db, tasks.oldest(db, "vector", len(batch)))]
+            keys = tasks.oldest(db, "vector", len(batch))
             noise = random.standard_normal((len(keys), len(mixing)), dtype=np.float32)
             vectors.save(db, keys, unit(mean + noise @ mixing))
             for start in range(0, len(keys), _STORY_SIZE):
@@ -78,13 +82,17 @@ def _synthetic(
     }
     models = [article for article in like if article.lang in running]
 
+    def drawn(like: str, lang: str) -> str:
+        pool = running[lang]
+        return " ".join(pool[random.integers(len(pool), size=like.count(" ") + 1)])
+
+    @cache
+    def body(place: int) -> str:
+        return drawn(models[place].text, models[place].lang)
+
     def article(n: int) -> Article:
         model = models[n % len(models)]
-        words = running[model.lang]
-        title, text = (
-            " ".join(words[random.integers(len(words), size=part.count(" ") + 1)])
-            for part in (model.title, model.text)
-        )
+        title, text = drawn(model.title, model.lang), body(n % len(models))
         published = end - timedelta(days=(count - n) / DAILY_RATE)
         url = f"https://{model.source}/synthetic/{n}"
         return Article(f"synthetic-{n}", title, text, model.lang, published, model.source, url)
