@@ -97,6 +97,8 @@ class Toning:
                 if tones.fingerprint(db) != model.fingerprint:
                     return 0  # Another process has changed the classifier, and takes over.
                 batch = items.get(db, tasks.newest(db, "tone", _ITEMS_A_ROUND))
+            if not batch:
+                return 0
             found = model.score(item.article for item in batch)
             with self._database.writing() as db:
                 # Another writer may have edited or removed some meanwhile.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -62,7 +63,7 @@ def _encode(
         np.lib.format.open_memmap(folder / f"{name}.npy", "w+", np.int8, shape) for name in names
     ]
 
-    def keep(final: Floats, *outputs: Floats) -> Floats:
+    def keep(final: Floats, *outputs: Any) -> Floats:
         *states, own_starts = outputs
         places = own_starts[:, None] + np.arange(states[0].shape[1])
         for layer, batch, (mean, deviation) in zip(layers, states, spreads, strict=True):
