@@ -16,7 +16,9 @@ from polywire.cli.recommend_options import print_scores
 from polywire.evaluation.recommenders import evaluate_rankers
 
 MIND, CHINESE, EBNERD = (DATA / "clicks" / name for name in ("mind", "xmind-cmn", "ebnerd"))
-TRAIN, DEV = ((MIND / part / "news.tsv", MIND / part / "behaviors.tsv") for part in ("train", "dev"))
+TRAIN, DEV = (
+    (MIND / part / "news.tsv", MIND / part / "behaviors.tsv") for part in ("train", "dev")
+)
 
 
 def in_each_language(rankers, **options):

@@ -70,7 +70,9 @@ def stock(room, log, catalogue):
     keys = {int(item.article.id): item.key for item in room.get_items()}
     with room.database.writing() as db:
         vectors.save(db, [keys[n] for n in range(ARTICLES)], unit(raw))
-        stories.place(db, [stories.Placement(k, stories.create(db), None, 1) for k in keys.values()])
+        stories.place(
+            db, [stories.Placement(k, stories.create(db), None, 1) for k in keys.values()]
+        )
         tasks.finish(db, "story", list(keys.values()))
     for reader in range(READERS):
         room.set_reader(str(reader), languages="en", muted_words=["Trump", "recipe*"])

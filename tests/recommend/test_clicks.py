@@ -56,7 +56,10 @@ def test_negatives_are_out_and_unread(rows, published):
         candidates = shown.candidates[n].tolist()
         assert len(set(candidates)) == len(candidates)
         assert not set(candidates) & set(read_before(log, reader, time))
-        assert all(is_live(log, published, article, time) for article in candidates)
+        # What is live is looked up once an hour, at its first click.
+        first = log.activity.times[log.activity.times // HOUR == time // HOUR][0]
+        for article in candidates:
+            assert any(is_live(log, published, article, moment) for moment in (first, time))
 
 
 @given(clicks, st.floats(0, 0.9))

@@ -20,6 +20,8 @@ _PERIOD = timedelta(days=3)
 # A few quiet feeds reach further back than that, and a firehose less far.
 _FEWEST_ARTICLES, _MOST_ARTICLES = 1000, 100_000
 _EXAMPLES_A_LANGUAGE = 128
+# Reading and centring make five copies, which for a whole firehose would take 1.5 GB.
+_ROWS_AT_ONCE = 10_000
 
 
 def recent_articles(db: Transaction) -> recent.Recent | None:
@@ -44,18 +46,16 @@ class Stock:
 
     @classmethod
     def load(cls, db: Transaction, found: recent.Recent, encoder: Encoder) -> "Stock | None":
-        stored = vectors.get(db, found.keys)
-        rows = np.flatnonzero(np.isin(found.keys, stored.keys))
+        rows, centred = _centred_vectors(db, found, encoder)
         if not len(rows):
             return None
         keys, codes = found.keys[rows], found.languages[rows].tolist()
-        raw = stored.rows[np.searchsorted(stored.keys, keys)]
         story_ids, sizes = np.unique(found.stories[rows], return_counts=True)
         weighed, weights = story_weights(db, Filters(since=found.since))
         languages = Labels.of(codes)
         pool = Pool.of(
             sizes,
-            centre(raw, codes, encoder),
+            centred,
             found.seconds[rows],
             languages,
             Labels.of([source.casefold() for source in found.sources[rows]]),
@@ -63,10 +63,9 @@ class Stock:
         )
         random = np.random.default_rng(0)
         examples = {
-            code: raw[
-                random.permutation(np.flatnonzero(languages.numbers == n))[:_EXAMPLES_A_LANGUAGE]
-            ]
+            code: vectors.get(db, random.permutation(own)[:_EXAMPLES_A_LANGUAGE]).rows
             for code, n in languages.names.items()
+            for own in [keys[languages.numbers == n]]
         }
         mutes = Mutes(keys, pool.members.owners, pool.sources)
         return cls(pool, story_ids, keys, examples, mutes, encoder)
@@ -85,3 +84,18 @@ class Stock:
         """Each story's row in the pool, or -1."""
         rows = np.minimum(np.searchsorted(self.story_ids, story_ids), len(self.story_ids) - 1)
         return np.where(self.story_ids[rows] == story_ids, rows, -1)
+
+
+def _centred_vectors(
+    db: Transaction, found: recent.Recent, encoder: Encoder
+) -> tuple[Indices, Floats]:
+    """The rows that have a vector. Each part is an even sample, so its means stand for all."""
+    centred = np.empty((len(found.keys), encoder.dimension), np.float32)
+    is_encoded = np.zeros(len(found.keys), bool)
+    order, parts = np.argsort(found.keys), -(-len(found.keys) // _ROWS_AT_ONCE)
+    for rows in (order[part::parts] for part in range(parts)):
+        stored = vectors.get(db, found.keys[rows])
+        if len(rows := rows[np.isin(found.keys[rows], stored.keys)]):
+            centred[rows] = centre(stored.rows, found.languages[rows].tolist(), encoder)
+            is_encoded[rows] = True
+    return np.flatnonzero(is_encoded), centred if is_encoded.all() else centred[is_encoded]
