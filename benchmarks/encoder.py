@@ -4,7 +4,9 @@ import json
 import random
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import ctranslate2
 import numpy as np
@@ -25,17 +27,17 @@ import time
 start = time.perf_counter()
 import polywire
 polywire.Encoder().encode(["The first vector"])
-status = open("/proc/self/status").read()
-print(f"{time.perf_counter() - start:.2f} s,", int(status.split("VmHWM:")[1].split()[0]) // 1024, "MB")
+peak = open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
+print(f"{time.perf_counter() - start:.2f} s, {int(peak) // 1024} MB")
 """
 
 
 def sample_texts():
     draw = random.Random(0)
     stream = (DATA / "stories/telegram-stream.jsonl").read_text().splitlines()
-    articles = ["{title}\n{text}".format(**json.loads(row)) for row in draw.sample(stream, 192)]
+    articles = ["{title}\n{text}".format(**json.loads(row)) for row in draw.sample(stream, 96)]
     files = sorted((DATA / "parallel/ntrex").glob("*.txt"))
-    sentences = [line for file in files for line in draw.sample(file.read_text().splitlines(), 16)]
+    sentences = [line for file in files for line in draw.sample(file.read_text().splitlines(), 8)]
     return {"articles": articles, "sentences": sentences}
 
 
@@ -80,12 +82,13 @@ def main():
         "polywire exact": Encoder(max_tokens=TOKENS).encode,
         "polywire fast": Encoder(max_tokens=TOKENS, fast=True).encode,
         **ctranslate2_encoders(reference.tokenizer),
-        "sentence-transformers": reference.encode,
     }
     for label, texts in sample_texts().items():
         vectors = {name: encode(texts) for name, encode in rivals.items()}
-        jobs = {name: lambda run=run, texts=texts: run(texts) for name, run in rivals.items()}
-        seconds = interleaved(jobs)
+        seconds = interleaved({name: partial(run, texts) for name, run in rivals.items()})
+        start = time.perf_counter()
+        vectors["sentence-transformers"] = reference.encode(texts)
+        seconds["sentence-transformers"] = time.perf_counter() - start
         peer = min(taken for name, taken in seconds.items() if name.startswith("CTranslate2"))
         print(f"\n{len(texts)} {label}: texts/s, speed against CTranslate2, mean and lowest cosine")
         for name, taken in seconds.items():

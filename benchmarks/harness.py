@@ -2,9 +2,13 @@
 
 import os
 import statistics
+import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+
+from polywire.inference.cache import cache_folder
 
 DATA = Path(os.environ.get("POLYWIRE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -18,3 +22,11 @@ def interleaved(jobs: Mapping[str, Callable[[], object]], repeats: int = 3) -> d
             job()
             seconds[name].append(time.perf_counter() - start)
     return {name: statistics.median(times) for name, times in seconds.items()}
+
+
+@contextmanager
+def cold_vectors() -> Iterator[dict[str, str]]:
+    """An environment in which models are built, but no text has been encoded yet."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "models").symlink_to(cache_folder() / "models")
+        yield os.environ | {"POLYWIRE_CACHE": folder}

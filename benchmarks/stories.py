@@ -10,11 +10,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import DATA
+from harness import DATA, cold_vectors
 
 import polywire
 from polywire.batch.stories import link_table
@@ -24,7 +25,7 @@ from polywire.inference.encoder import DEFAULT_MODEL
 from polywire.sources.table import read_frame, read_table
 from polywire.stories.encoding import STORY_TOKENS, story_encoder
 
-PEER_SAMPLE = 128
+PEER_SAMPLE = 64
 
 
 def is_held_out(pair):
@@ -72,7 +73,8 @@ def speed():
             for turn in range(3):
                 sample = random.Random(turn).sample(texts, PEER_SAMPLE)
                 theirs.append(seconds(peer.encode, sample) * len(texts) / PEER_SAMPLE + linking)
-                ours.append(seconds(subprocess.check_call, command))
+                with cold_vectors() as environment:
+                    ours.append(seconds(partial(subprocess.check_call, env=environment), command))
             mine, other = np.median(ours), np.median(theirs)
             print(f"{name}: {mine:.1f} s against {other:.0f} s, {other / mine:.0f}x", flush=True)
             if name == "telegram-stream":

@@ -13,22 +13,11 @@ from stories import semeval_pairs
 
 import polywire
 from polywire.batch.stories import link_table
-from polywire.batch.vector_cache import cached_vectors
+from polywire.batch.vector_cache import CachingEncoder
 from polywire.evaluation.clusters import bcubed
 from polywire.evaluation.stories import score_judgements
 from polywire.sources.table import read_frame, read_table
-from polywire.stories.encoding import STORY_TOKENS
-
-
-class Remembering(polywire.Encoder):
-    """Trying another constant should not cost another encoding."""
-
-    def __init__(self, fast):
-        super().__init__(fast=fast, max_tokens=STORY_TOKENS)
-        self._plain = polywire.Encoder(fast=fast, max_tokens=STORY_TOKENS)
-
-    def encode(self, texts, *, prompt=None):
-        return cached_vectors(self._plain, list(texts), prompt=prompt)
+from polywire.stories.encoding import story_encoder
 
 
 def allsides(stories):
@@ -63,7 +52,7 @@ def development_sets():
 
 
 def main():
-    encoders = {"fast": Remembering(fast=True), "exact": Remembering(fast=False)}
+    encoders = {mode: CachingEncoder(story_encoder(fast=mode == "fast")) for mode in ("fast", "exact")}
     for name, frame in development_sets().items():
         for mode, encoder in encoders.items():
             scores = bcubed(link_table(read_table(frame), encoder).story, frame["story"].to_list())

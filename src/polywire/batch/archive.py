@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -35,8 +34,8 @@ def link_archive(
 
     def linked() -> Iterator[tuple[Window, Linking]]:
         with progress("Linking", len(windows), "windows") as advance:
-            for window, frame in workers.run(partial(_as_frame, link), shards):
-                yield window, Linking(**{column.name: column.to_numpy() for column in frame})
+            for result in workers.run(link, shards):
+                yield result
                 advance(1)
 
     return join_windows(len(seconds), linked())
@@ -62,7 +61,3 @@ def story_batches(tables: Iterable[Table], link: Link, workers: Workers) -> Iter
                 lang=pl.Series([article.lang for article in table.articles], dtype=pl.String),
                 duplicate_of=pl.Series(originals, dtype=pl.String),
             )
-
-
-def _as_frame(link: Link, articles: Sequence[Article]) -> pl.DataFrame:
-    return pl.DataFrame(vars(link(articles)))

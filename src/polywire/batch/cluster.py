@@ -4,8 +4,7 @@ import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-
-import polars as pl
+from typing import Any
 
 from polywire.batch.finished import release
 from polywire.errors import ClusterError, needs_extra
@@ -34,15 +33,14 @@ class Cluster:
         with self._failures():
             return 2 * max(sum(self._client.nthreads().values()), 1)
 
-    def submit(self, task: bytes) -> Callable[[], pl.DataFrame]:
-        """Start a pickled work and its articles. The function that is returned waits for it."""
+    def submit(self, task: bytes) -> Callable[[], Any]:
+        """Start a pickled work and its input. The function that is returned waits for it."""
         with self._failures():
             future = self._client.submit(_run, task, release(), pure=False)
 
-        def wait() -> pl.DataFrame:
+        def wait() -> Any:
             with self._failures():
-                result: pl.DataFrame = future.result()
-            return result
+                return future.result()
 
         return wait
 
@@ -61,10 +59,9 @@ class Cluster:
             ) from error
 
 
-def _run(task: bytes, sender: str) -> pl.DataFrame:
+def _run(task: bytes, sender: str) -> Any:
     """The task stays bytes until here, so that the scheduler never loads its models."""
     if sender != release():
-        raise ClusterError(f"a worker has polywire {release()}, and this machine {sender}")
-    work, articles = pickle.loads(task)
-    result: pl.DataFrame = work(articles)
-    return result
+        raise ClusterError(f"a worker has {release()}, and this machine {sender}")
+    work, shard = pickle.loads(task)
+    return work(shard)

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from types import TracebackType
-from typing import Self, TypeAlias, TypeVar
+from typing import Self, TypeVar
 
 import polars as pl
 
@@ -13,9 +13,9 @@ from polywire.batch.finished import Finished
 from polywire.records import Article
 from polywire.sources.table import Table
 
-Work: TypeAlias = Callable[[Sequence[Article]], pl.DataFrame]
-"""One row for each article. It must pickle: a function, or a `partial` of one."""
 Tag = TypeVar("Tag")
+Shard = TypeVar("Shard")
+Result = TypeVar("Result")
 
 # Half a minute of one core, for work that needs a transformer.
 SHARD_ROWS = 1_000
@@ -45,12 +45,15 @@ class Workers:
             self._finished.forget()
 
     def run(
-        self, work: Work, shards: Iterable[tuple[Tag, Sequence[Article]]]
-    ) -> Iterator[tuple[Tag, pl.DataFrame]]:
-        """Each shard's tag and result, in order. Only a few shards are held at a time."""
-        started: deque[tuple[Tag, Callable[[], pl.DataFrame]]] = deque()
-        for tag, articles in shards:
-            started.append((tag, self._start(work, articles)))
+        self, work: Callable[[Shard], Result], shards: Iterable[tuple[Tag, Shard]]
+    ) -> Iterator[tuple[Tag, Result]]:
+        """Each shard's tag and result, in order. Only a few shards are held at a time.
+
+        `work` must pickle: a function, or a `partial` of one.
+        """
+        started: deque[tuple[Tag, Callable[[], Result]]] = deque()
+        for tag, shard in shards:
+            started.append((tag, self._start(work, shard)))
             while len(started) > (self._cluster.shards_ahead() if self._cluster else 0):
                 tag, wait = started.popleft()
                 yield tag, wait()
@@ -58,10 +61,10 @@ class Workers:
             yield tag, wait()
 
     def run_rows(
-        self, work: Work, tables: Iterable[Table], shard_rows: int | None = None
+        self, work: Callable[[Sequence[Article]], pl.DataFrame], tables: Iterable[Table]
     ) -> Iterator[tuple[Table, pl.DataFrame]]:
         """Each table with `work`'s rows for its articles."""
-        size = shard_rows or SHARD_ROWS
+        size = SHARD_ROWS
         shards = (
             ((table, start + size >= len(table.articles)), table.articles[start : start + size])
             for table in tables
@@ -74,14 +77,14 @@ class Workers:
                 yield table, pl.concat(parts, how="vertical_relaxed")
                 parts = []
 
-    def _start(self, work: Work, articles: Sequence[Article]) -> Callable[[], pl.DataFrame]:
-        task = cache(partial(pickle.dumps, (work, articles)))
+    def _start(self, work: Callable[[Shard], Result], shard: Shard) -> Callable[[], Result]:
+        task = cache(partial(pickle.dumps, (work, shard)))
         if (recalled := self._finished.recall(task)) is not None:
             return lambda: recalled
         remote = self._cluster.submit(task()) if self._cluster else None
 
-        def wait() -> pl.DataFrame:
-            result = remote() if remote else work(articles)
+        def wait() -> Result:
+            result: Result = remote() if remote else work(shard)
             self._finished.keep(task, result)
             return result
 

@@ -15,6 +15,10 @@ from polywire.records import Indices
 from polywire.text.counts import ranges
 from polywire.text.matrices import numbered
 
+# Enough for a steady mean. Without a bound, one huge story would cost its size squared.
+MOST_PAIRS = 400
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
 Scores = NDArray[np.floating]
 Totals = Callable[[Indices, Indices, Indices], Scores]
 """Given each item's cluster and pairs of clusters: the sum of the scores between their members."""
@@ -66,12 +70,21 @@ def distinct_pairs(first: Indices, second: Indices) -> tuple[Indices, Indices]:
     return np.divmod(keys[np.diff(keys, prepend=-1) > 0], span)
 
 
-def member_pairs(cluster: Indices, left: Indices, right: Indices) -> tuple[Indices, ...]:
-    """Every pair of members of each pair of clusters, and which pair of clusters it is from."""
+def member_pairs(
+    cluster: Indices, left: Indices, right: Indices, most: int | None = None
+) -> tuple[Indices, ...]:
+    """Every pair of members of each pair of clusters, and which pair of clusters it is from.
+
+    Two clusters with more than `most` pairs give that many, evenly spread.
+    """
     members, sizes = np.argsort(cluster, kind="stable"), np.bincount(cluster)
     starts, counts = sizes.cumsum() - sizes, sizes[left] * sizes[right]
-    owner = np.repeat(np.arange(len(left)), counts)
-    one, other = np.divmod(ranges(np.zeros_like(counts), counts), sizes[right][owner])
+    taken = counts if most is None else np.minimum(counts, most)
+    owner = np.repeat(np.arange(len(left)), taken)
+    pair = ranges(np.zeros_like(taken), taken)
+    # Steps of the golden ratio fall evenly on both clusters' members, whatever their numbers.
+    spread = (pair * _GOLDEN_RATIO % 1 * counts[owner]).astype(np.intp)
+    one, other = np.divmod(np.where((taken < counts)[owner], spread, pair), sizes[right][owner])
     return members[starts[left][owner] + one], members[starts[right][owner] + other], owner
 
 
