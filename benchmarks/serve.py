@@ -186,9 +186,11 @@ def endure(folder, crowded):
         memory = []
         while goes_on(0):
             time.sleep(ENDURANCE_SECONDS / 8)
-            memory.append(server.megabytes("VmRSS"))
+            memory.append(f"{server.megabytes('RssAnon')} + {server.megabytes('RssFile')}")
         print("  answers by status:", dict(sum((each.result() for each in visits), Counter())))
-        print("  MB at each eighth of the time:", memory)
+        print(
+            "  MB of its own + of mapped files, at each eighth of the time:", *memory, sep="\n    "
+        )
         print(f"  at most {server.megabytes('VmHWM')} MB")
 
 

@@ -43,11 +43,7 @@ def main(count=256):
     with TemporaryDirectory() as folder, serving(Path(folder, "empty.db")) as server:
         encoder.encode(texts[:16])
         call(server, texts[:16], 2, 8)
-        jobs = {"Encoder.encode": partial(encoder.encode, texts)}
-        # No more than this can wait together when each of 32 callers sends one text.
-        parts = [texts[start : start + 32] for start in range(0, len(texts), 32)]
-        jobs["Encoder.encode, 32 a call"] = lambda: list(map(encoder.encode, parts))
-        jobs |= {
+        jobs = {"Encoder.encode": partial(encoder.encode, texts)} | {
             f"{callers} callers, {size} a request": partial(call, server, texts, callers, size)
             for callers, size in CALLERS_AND_TEXTS
         }

@@ -31,7 +31,10 @@ class Client:
         return content
 
     def status(self) -> dict:
-        return json.loads(self.read("/api/v1/status"))
+        status = json.loads(self.read("/api/v1/status"))
+        if status["is_failing"]:
+            raise RuntimeError("the server's background work has failed")
+        return status
 
 
 @dataclass
@@ -44,7 +47,7 @@ class Server:
         return Client(self.port, self.token)
 
     def megabytes(self, field: str) -> int:
-        """VmRSS now, or VmHWM at its peak. Both count the model's mapped files. Linux only."""
+        """Such as VmRSS, or VmHWM for its peak. Both count the model's mapped files. Linux only."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.search(rf"{field}:\s*(\d+)", status)[1]) // 1024
 

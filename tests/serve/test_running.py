@@ -170,7 +170,7 @@ def test_the_demo_runs_the_whole_product_apart_from_the_users_newsroom(cli, tmp_
     monkeypatch.setenv("POLYWIRE_DB", "mine.db")
     done = cli("demo")
     assert done.status == 0
-    assert "Veldori" in done.out
+    assert "Veldoria" in done.out
     assert "polywire demo --serve" in done.out
     assert [path.name for path in tmp_path.iterdir()] == ["polywire-demo.html"]
     assert "Talvera" in (tmp_path / "polywire-demo.html").read_text(encoding="utf-8")

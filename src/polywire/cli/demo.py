@@ -36,8 +36,8 @@ def demo(
         room = stack.enter_context(open_newsroom(folder / "demo.db"))
         sample = stack.enter_context(as_file(files("polywire") / "sample"))
         room.add(sample / "news.jsonl", sample / "posts.jsonl")
-        show.stories(room.get_top_stories(_STORIES_SHOWN), {}, None)
-        room.get_report(since=None, title="A fictional sample of news").write(output)
+        show.stories(room.get_top_stories(_STORIES_SHOWN, lang="en"), {}, None)
+        room.get_report(since=None, title="A fictional sample of news", lang="en").write(output)
         print(f"\nThe report is in {output}.")
         if not serve:
             print("To open the reader on this sample, run: polywire demo --serve")
