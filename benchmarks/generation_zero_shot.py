@@ -2,7 +2,7 @@
 
     python benchmarks/generation_zero_shot.py FOLDER
 
-The run is sized for 15 minutes of one core, and resumes from FOLDER. All settings were fixed
+The run is sized for 12 minutes of one core, and resumes from FOLDER. All settings were fixed
 before any test item was scored.
 """
 
