@@ -1,7 +1,8 @@
 """Trained story models against their untrained base, on pairs kept out of training.
 
 python benchmarks/story_models.py train FOLDER
-python benchmarks/story_models.py score FOLDER
+python benchmarks/story_models.py encoders FOLDER
+    python benchmarks/story_models.py verify FOLDER
 python benchmarks/story_models.py refit FOLDER
 """
 
@@ -9,6 +10,7 @@ import logging
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -29,12 +31,13 @@ from polywire.stories.saved_score import open_encoder
 from polywire.stories.verifier import Verifier
 from polywire.stories.verifying import verified_pairs
 from polywire.training.settings import Settings
-from polywire.training.stories.labels import Labels, read_labels
+from polywire.training.stories.labels import read_labels
 from polywire.training.stories.recalibrating import refit_alone
 
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SLUGS, SEMEVAL = DATA / "pairs/dialogue2021-slugs", DATA / "pairs/semeval22"
 SETTINGS = Settings(learning_rate=8e-5, epochs=1, warmup=0.1)
+VERIFIER_STEPS = 240
 FEW_LABELS = 300
 
 
@@ -63,7 +66,9 @@ def train(folder):
         train_bi_encoder(*training_parts(), story_encoder(BASE), encoder, SETTINGS)
         print(f"bi-encoder: {time.process_time() - start:.0f} s of CPU", flush=True)
     start = time.process_time()
-    train_cross_encoder(*training_parts(), str(encoder), verifier, SETTINGS)
+    train_cross_encoder(
+        *training_parts(), str(encoder), verifier, replace(SETTINGS, max_steps=VERIFIER_STEPS)
+    )
     print(f"cross-encoder: {time.process_time() - start:.0f} s of CPU", flush=True)
 
 
@@ -123,48 +128,56 @@ def show_commands(name, test, encoder, verifier=None):
     show(f"stories, {name}", test, story[test.first] == story[test.second], verifier)
 
 
-def refitted(labels, encoder, scratch):
-    folder = Path(tempfile.mkdtemp(dir=scratch.name))
+def refitted(labels, encoder, parent):
+    folder = Path(tempfile.mkdtemp(prefix="score-", dir=parent))
     refit_alone(labels, encoder, folder)
     return CachingEncoder(open_encoder(folder))
 
 
-def score(folder):
+def encoders(folder):
     base, trained = (CachingEncoder(story_encoder(name)) for name in (BASE, folder / "encoder"))
-    verifier, scratch = RememberingVerifier(folder / "verifier"), tempfile.TemporaryDirectory()
     for name, held_out, test in test_sets():
-        print(
-            f"{name}: {len(test)} pairs of {len(test.articles)} articles, {len(held_out)} held out"
-        )
+        print(f"{name}: {len(test)} pairs of {len(test.articles)} articles, {len(held_out)} held")
         show("base, cosine", test, by_cosine(base, held_out, test))
+        show("bi-encoder, cosine", test, by_cosine(trained, held_out, test))
+        show_commands("base", test, base)
+        show_commands("bi-encoder", test, refitted(held_out, trained, folder))
+
+
+def verify(folder):
+    trained = CachingEncoder(story_encoder(folder / "encoder"))
+    verifier = RememberingVerifier(folder / "verifier")
+    for name, held_out, test in test_sets():
+        print(name)
         show("bi-encoder, cosine", test, own := by_cosine(trained, held_out, test))
         ends = ([test.articles[row] for row in rows] for rows in (test.first, test.second))
         show("cross-encoder", test, verifier.log_odds(*ends), verifier)
         cascade = verified_pairs(own, test.articles, test.first, test.second, verifier, 0)
         show("cascade", test, cascade, verifier)
-        show_commands("base", test, base)
-        encoder = refitted(held_out, trained, scratch)
+        encoder = refitted(held_out, trained, folder)
         show_commands("bi-encoder", test, encoder)
         show_commands("verified", test, encoder, verifier)
 
 
-def refit(_folder):
+def refit(folder):
     """The default encoder, with its score refitted to a few hundred labels."""
-    encoder, scratch = CachingEncoder(story_encoder()), tempfile.TemporaryDirectory()
+    encoder = CachingEncoder(story_encoder())
     pairs = read_frame(SLUGS / "train.jsonl").sample(FEW_LABELS, seed=0)
     labels = read_labels(SLUGS / "articles.jsonl", pairs)
     test = read_labels(SLUGS / "articles.jsonl", SLUGS / "private.jsonl")
     print(f"dialogue2021-slugs, {len(labels)} pairs")
     show_commands("default", test, encoder)
-    show_commands("refitted", test, refitted(labels, encoder, scratch))
+    show_commands("refitted", test, refitted(labels, encoder, folder))
 
     whole = read_labels(DATA / "stories/allsides-train.jsonl")
-    labels = Labels.of_stories(whole.articles[:FEW_LABELS], whole.story[:FEW_LABELS])
+    labels = whole.only(whole.story < FEW_LABELS // 3)  # A story has three articles.
     test = read_labels(DATA / "stories/allsides-test.jsonl")
-    for name, each in (("default", encoder), ("refitted", refitted(labels, encoder, scratch))):
+    for name, each in (("default", encoder), ("refitted", refitted(labels, encoder, folder))):
         f1 = bcubed(link_stories(test.articles, each).story, test.story).f1
         print(f"allsides-test, {name}: B-cubed F1 {100 * f1:.1f}", flush=True)
 
 
 if __name__ == "__main__":
-    {"train": train, "score": score, "refit": refit}[sys.argv[1]](Path(sys.argv[2]))
+    stage, place = sys.argv[1], Path(sys.argv[2])
+    place.mkdir(parents=True, exist_ok=True)
+    {"train": train, "encoders": encoders, "verify": verify, "refit": refit}[stage](place)

@@ -69,12 +69,12 @@ def score_judgements(pairs: pl.DataFrame, by: str | None = None) -> pl.DataFrame
 
 def pair_labels(pairs: pl.DataFrame) -> pl.Series:
     """Whether each pair is one story, or null: by `label`, or else by SemEval's `overall`."""
-    if "label" not in pairs:
-        if "overall" not in pairs:
+    written = _column(pairs, "label")
+    if written is None:
+        if (overall := _overall(pairs)) is None:
             raise InputError("the pairs need a column 'label' (1 or 0) or 'overall' (1 to 4)")
-        overall = _overall(pairs)
         return pl.select(pl.when(overall <= 2).then(True).when(overall >= 3).then(False))[:, 0]
-    labels = as_text(pairs["label"]).fill_null("").str.strip_chars().str.to_lowercase()
+    labels = written.fill_null("").str.to_lowercase()
     if strange := set(labels) - _YES - _NO - {""}:
         raise InputError(f"a label is 1, 0 or empty, not {min(strange)!r}")
     return pl.select(pl.when(labels != "").then(labels.is_in(_YES)))[:, 0]
@@ -103,7 +103,8 @@ class Curve:
 
     @property
     def f1(self) -> NDArray[np.floating]:
-        return 2 * self.precision * self.recall / np.maximum(self.precision + self.recall, 1e-12)
+        total = np.maximum(self.precision + self.recall, 1e-12)
+        return np.asarray(2 * self.precision * self.recall / total)
 
     @property
     def average_precision(self) -> float:
@@ -115,17 +116,24 @@ def _score_judgements(pairs: pl.DataFrame) -> dict[str, float]:
     labels = pair_labels(pairs)
     said, true = pairs["same"].filter(labels.is_not_null()), labels.drop_nulls()
     scores = {"pairs": pairs.height} | _named(pair_scores(said.to_numpy(), true.to_numpy()))
-    if "overall" in pairs and "score" in pairs:
-        rated = np.stack([pairs["score"].to_numpy(), -_overall(pairs).to_numpy()])
+    if (overall := _overall(pairs)) is not None and "score" in pairs:
+        rated = np.stack([pairs["score"].to_numpy(), -overall.to_numpy()])
         rated = rated[:, ~np.isnan(rated[1])]
         if rated.size and np.ptp(rated, axis=1).all():
             scores["pearson"] = float(np.corrcoef(rated)[0, 1])
     return scores
 
 
-def _overall(pairs: pl.DataFrame) -> pl.Series:
-    ratings = as_text(pairs["overall"]).str.strip_chars().str.replace(",", ".")
-    return ratings.cast(pl.Float64, strict=False).fill_nan(None)
+def _overall(pairs: pl.DataFrame) -> pl.Series | None:
+    if (ratings := _column(pairs, "overall")) is None:
+        return None
+    return ratings.str.replace(",", ".").cast(pl.Float64, strict=False).fill_nan(None)
+
+
+def _column(pairs: pl.DataFrame, name: str) -> pl.Series | None:
+    """As text, whatever the letter case of its heading."""
+    headings = [heading for heading in pairs.columns if heading.casefold() == name]
+    return as_text(pairs[headings[0]]).str.strip_chars() if headings else None
 
 
 def _named(scores: Scores) -> dict[str, float]:

@@ -57,12 +57,13 @@ class Evidence:
     @classmethod
     def of(cls, score: "Score", first: Indices, second: Indices, default: Floats) -> "Evidence":
         groups, meanings = score.groups, score.meanings
-        read, cosine, gist = np.zeros(len(first), dtype=bool), *np.zeros((2, len(first)))
+        read = np.zeros(len(first), dtype=bool)
+        cosine, gist = np.zeros((2, len(first)))
         if meanings is not None:
             read = meanings.encoded[first] & meanings.encoded[second]
             cosine[read] = meanings.cosine(first[read], second[read])
             gist[read] = meanings.gists.likeness(first[read], second[read])
-        columns = [
+        columns: list[NDArray[np.floating]] = [
             np.ones(len(first)),
             default,
             cosine,

@@ -86,7 +86,7 @@ class Doubts:
             low, high = np.sort([self.cluster[one], self.cluster[other]], axis=0)
             wanted = low * len(self.cluster) + high
             place = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-            return judge(one, other) + change[place] * (keys[place] == wanted)
+            return np.asarray(judge(one, other) + change[place] * (keys[place] == wanted))
 
         return verified
 

@@ -34,7 +34,7 @@ def test_pairs_without_a_label_or_an_article_are_left_out(caplog):
 
 
 def test_semeval_ratings_are_cut_at_two_and_three():
-    pairs = [{"a": "n0", "b": f"n{n}", "overall": r} for n, r in enumerate(["2,0", "2.5", "3"], 1)]
+    pairs = [{"a": "n0", "b": f"n{n}", "Overall": r} for n, r in enumerate(["2,0", "2.5", "3"], 1)]
     assert read_labels(rows(4), pairs).same.tolist() == [True, False]
 
 

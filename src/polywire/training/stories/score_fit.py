@@ -181,7 +181,7 @@ def _regress(values: Floats, offsets: Floats, targets: Floats) -> NDArray[np.flo
     def objective(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         log_odds, pull = offsets + design @ weights, weights / _PRIOR_SPREAD**2
         gradient = (expit(log_odds) - targets) @ design + pull
-        return _log_loss(log_odds, targets) + pull @ weights / 2, gradient
+        return _log_loss(log_odds, targets) + float(pull @ weights) / 2, gradient
 
     weights = minimize(objective, np.zeros(len(scales)), jac=True, method="L-BFGS-B").x / scales
     weights[0] -= weights @ centres
