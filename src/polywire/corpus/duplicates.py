@@ -68,8 +68,9 @@ class _FirstSeen:
 
     def add(self, keys: Keys, rows: Indices) -> Indices:
         """For each key, the first row that had it, which may be its own."""
-        distinct, places, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        first, new = rows[places], np.ones(len(distinct), bool)
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        first, new = np.full(len(distinct), np.iinfo(np.intp).max), np.ones(len(distinct), bool)
+        np.minimum.at(first, inverse, rows)
         for known, theirs in self._runs:
             at = np.searchsorted(known, distinct).clip(max=len(known) - 1)
             seen = known[at] == distinct

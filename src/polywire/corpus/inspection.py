@@ -102,8 +102,8 @@ def _faults(texts: pl.Series, languages: pl.Series, rules: Rules) -> NDArray[np.
 
 def _is_short(texts: pl.Series, least: int) -> NDArray[np.bool_]:
     """A text without a letter is short too."""
-    start = texts.str.head(least).str
-    length = (
-        start.len_chars() + 2 * start.count_matches(_IDEOGRAPH) + start.count_matches(_SYLLABLE)
-    )
-    return ((length < least) | ~texts.str.contains(r"\p{L}")).to_numpy()
+    lengths = texts.str.len_chars().to_numpy(writable=True)
+    few = np.flatnonzero(lengths < least)
+    count = texts.gather(few).str.count_matches
+    lengths[few] += (2 * count(_IDEOGRAPH) + count(_SYLLABLE)).to_numpy()
+    return np.asarray((lengths < least) | ~texts.str.contains(r"\p{L}").to_numpy())
