@@ -44,7 +44,7 @@ def build(folder, _crowded):
         first = min(article.published for article in articles)
         fill(room, articles, prepared.rows, SIZE - len(articles), first)
         room.add(STREAM, link=False)
-        updating.catch_up(room.database, room.encoding)
+        updating.catch_up(room.database, room.encoding, room.verifying)
         for story in room.get_top_stories(3 * HISTORY)[::3]:
             room.add_click(story.lead.id)
         Accounts(room.database).add("owner", "only for a benchmark")
