@@ -74,7 +74,8 @@ def test_output_in_another_script_is_a_slip_however_short(output, lang, source, 
 
 def test_a_language_that_the_model_cannot_spell_is_named(scripted, caplog):
     generator = scripted([GERMAN], [GERMAN], retry=False)
-    generator.generate("summary", [SOURCE, Example("Порт закрыт", "ru")])
+    examples = [Example(f"{SOURCE.text} Ω", "de"), Example("Порт закрыт", "ru")]
+    generator.generate("summary", examples)
     assert "unknown tokens in Russian" in caplog.text
     assert "German" not in caplog.text
 

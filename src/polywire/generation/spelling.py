@@ -8,13 +8,16 @@ from polywire.text.language import language_name
 
 MAX_UNKNOWN_SHARE = 0.01
 _SAMPLED_TEXTS, _SAMPLED_TOKENS = 500, 256
+# One foreign name or sign is over the limit in a short text, and says nothing of its language.
+_MOST_STRAYS, _STRAY_SHARE = 3, 0.1
 
 
 def unknown_share(tokens: Tokens, examples: Sequence[Example]) -> float:
     sample = examples[:: max(1, len(examples) // _SAMPLED_TEXTS)]
     texts = (text for example in sample for text in (example.text, example.reference))
     ids = [token for text in texts for token in tokens.text(text, _SAMPLED_TOKENS)]
-    return ids.count(tokens.unknown) / max(1, len(ids))
+    unknown = ids.count(tokens.unknown)
+    return unknown / len(ids) if unknown > min(_MOST_STRAYS, _STRAY_SHARE * len(ids)) else 0.0
 
 
 def spelling_fault(tokens: Tokens, model: str, examples: Iterable[Example]) -> str | None:
