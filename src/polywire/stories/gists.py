@@ -2,6 +2,7 @@
 than running it. These roughly agree across languages, which is enough to shortlist."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from polywire.text.matrices import Sparse, heaviest, summed, vector_products
 # groups to know. With fewer, a pair is given the likeness that is usual for a doubtful one.
 _PRIOR_GROUPS = 5
 _DOUBTFUL_LIKENESS = 0.25
+_WORDS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,17 @@ class Gists:
 
 
 def _word_vectors(words: list[str], encoder: Encoder) -> Floats:
-    split = encoder.engine.tokenizer.encode_batch_fast(words, add_special_tokens=False)
-    ids = [encoding.ids for encoding in split]
-    pieces, piece = np.unique(np.array([i for word in ids for i in word], int), return_inverse=True)
-    word = np.repeat(np.arange(len(words)), [len(word) for word in ids])
-    spelling = summed(word, piece, 1, (len(words), len(pieces)))
-    vectors = unit(spelling @ encoder.engine.word_vectors(pieces))
-    return unit(vectors - vectors.sum(axis=0) / max(len(vectors), 1))
+    width = encoder.engine.manifest["config"]["hidden_size"]
+    vectors = np.empty((len(words), width), dtype=np.float32)
+    parts = [slice(start, start + _WORDS_AT_ONCE) for start in range(0, len(words), _WORDS_AT_ONCE)]
+    for part in parts:
+        split = encoder.engine.tokenizer.encode_batch_fast(words[part], add_special_tokens=False)
+        ids = [encoding.ids for encoding in split]
+        pieces, piece = np.unique(np.fromiter(chain(*ids), np.intp), return_inverse=True)
+        word = np.repeat(np.arange(len(ids)), [len(word) for word in ids])
+        spelling = summed(word, piece, 1, (len(ids), len(pieces)))
+        vectors[part] = unit(spelling @ encoder.engine.word_vectors(pieces))
+    mean = vectors.sum(axis=0) / max(len(vectors), 1)
+    for part in parts:
+        vectors[part] = unit(vectors[part] - mean)
+    return vectors
