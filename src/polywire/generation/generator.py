@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from polywire.errors import InputError
-from polywire.generation.engine import Engine, converted_model
 from polywire.generation.prompts import Prompts, check_template
 from polywire.generation.slips import slipped_into
 from polywire.generation.spelling import spelling_fault
@@ -55,6 +54,8 @@ class Generator:
             if limit is not None and not 1 <= limit <= MAX_TOKENS:
                 raise InputError(f"a number of tokens must be from 1 to {MAX_TOKENS}, not {limit}")
         self.model = os.fspath(model)
+        from polywire.generation.engine import Engine, converted_model  # It needs an extra.
+
         folder = converted_model(self.model, precision, device)
         self.tokens, self._prompts = Tokens.load(folder), Prompts.load(folder)
         self._engine = Engine(folder, device)
