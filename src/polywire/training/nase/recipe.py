@@ -59,6 +59,7 @@ def _card(adapted: Adapted, corpus: Corpus, plan: Plan, output: Path) -> ModelCa
     data |= {f"{bitext.name} pairs": len(bitext.pairs) for bitext in corpus.bitexts}
     options = {name.replace("_", " "): value for name, value in asdict(plan).items()}
     del options["base"]
+    options |= {"variant": "-then-".join(adapted.stages), "layers": plan.layers or "all"}
     return ModelCard(
         title="Sentence encoder adapted to news",
         summary="A multilingual sentence encoder, adapted after NaSE (Iana et al.).",
