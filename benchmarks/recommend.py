@@ -54,7 +54,11 @@ def transfer(_folder):
 def trained(folder):
     from polywire.training.recommenders.recipe import MODELS, RecommenderOptions, train_recommenders
 
-    models = train_recommenders(*TRAIN, folder / "models", MODELS, RecommenderOptions(epochs=1))
+    models = []
+    for name in MODELS:
+        # CAUM reads the history anew for each candidate, and is much the slowest to train.
+        options = RecommenderOptions(epochs=1, share=0.2 if name == "caum" else 1.0)
+        models += train_recommenders(*TRAIN, folder / "models" / name, [name], options)
     scores = in_each_language(["late-fusion", *models], earlier=TRAIN[1])
     names = pl.col("ranker").map_elements(lambda name: Path(name).name, pl.String)
     show("trained on English, titles only", scores.with_columns(names))

@@ -29,7 +29,7 @@ OPTIONS = RecommenderOptions(epochs=1, batch_size=16, learning_rate=0.003)
 
 @pytest.fixture(scope="module")
 def mind(tmp_path_factory):
-    """Readers click the partner of the subject that they have read: only a trained model can know."""
+    """Readers click the partner of the subject they have read: only a trained model knows."""
     files = write_mind(tmp_path_factory.mktemp("mind"))
     rows = [line.split("\t") for line in files.behaviors.read_text().splitlines()]
     for row in rows:
