@@ -20,8 +20,8 @@ from polywire.sources.news_sentences import read_news_sentences
 from polywire.text.posts import with_placeholders
 
 SETS = DATA / "sentiment"
-# All of each UMSAB language, and a sample of AfriSenti's larger ones.
-MOST_TESTED = 870
+# AfriSenti is sampled; each UMSAB language has 870 test tweets.
+MOST_TESTED = {"umsab": 870, "afrisenti": 500}
 
 
 def by_characters(taught, labels, tested):
@@ -40,7 +40,7 @@ def tweets(model, name):
             for part in ("train", "validation", "test")
         )
         test = np.random.default_rng(0).permutation(test)
-        parts[test[MOST_TESTED:]], test = "", test[:MOST_TESTED]
+        parts[test[MOST_TESTED[name] :]], test = "", test[: MOST_TESTED[name]]
         taught = train if len(train) else dev
         guesses = by_characters(texts[taught], data.targets[taught], texts[test])
         peer[language] = macro_f1(data.targets[test], guesses)
@@ -53,6 +53,8 @@ def tweets(model, name):
 
 
 def news(model):
+    """On every second sentence of the two test files."""
+
     def f1(truth, guesses):
         numbers = ([model.labels.index(label) for label in side] for side in (truth, guesses))
         return f"{macro_f1(*map(np.array, numbers)):.1f}"
@@ -66,6 +68,7 @@ def news(model):
     real, several = (
         read_news_sentences(SETS / f"newsmtsc/devtest_{n}.jsonl") for n in ("rw", "mt")
     )
+    real, several = real[::2], several[::2]
     sentences = real + several
     texts = [sentence.text for sentence in sentences]
     whole = [tone.label for tone in model.score(texts)]

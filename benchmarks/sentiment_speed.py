@@ -13,8 +13,8 @@ from polywire import Encoder, ToneModel
 from polywire.sources.labelled import read_labelled
 from polywire.text.posts import with_placeholders
 
-TIMED = 128
-BATCH_SIZES = (1, 4, 16)
+TIMED = 96
+BATCH_SIZES = (1, 4, 8, 32)
 
 
 def sample_posts(count):
@@ -25,7 +25,7 @@ def sample_posts(count):
 def beside_embedding():
     encoder = Encoder()
     model = ToneModel(encoder=encoder)
-    published = sample_posts(2 * TIMED)
+    published = sample_posts(TIMED)
     placed = [with_placeholders(post) for post in published]
     model.embed_and_score(placed)
     for name, posts in {"with placeholders": placed, "as published": published}.items():

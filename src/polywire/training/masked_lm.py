@@ -122,7 +122,9 @@ class _Objective:
         states, targets = (torch.cat(part) for part in zip(*found, strict=True))
         losses = [
             nn.functional.cross_entropy(decoder(some).float(), theirs, reduction="sum")
-            for some, theirs in zip(torch.split(states, 256), torch.split(targets, 256), strict=True)
+            for some, theirs in zip(
+                torch.split(states, 256), torch.split(targets, 256), strict=True
+            )
         ]
         return float(sum(losses)) / len(targets)
 
