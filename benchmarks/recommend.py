@@ -35,7 +35,6 @@ def show(title, scores):
 
 def untrained(_folder):
     show("titles only", evaluate_rankers(*DEV, rankers=["late-fusion", "text"], titles_only=True))
-    show("titles and categories", evaluate_rankers(*DEV, rankers=["text"]))
     rankers = ["most-popular", "default"]
     show("with earlier clicks", evaluate_rankers(*DEV, rankers=rankers, earlier=TRAIN[1]))
 

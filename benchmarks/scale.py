@@ -1,6 +1,6 @@
 """File commands on large synthetic archives: time and peak memory of the whole process.
 
-    python benchmarks/scale.py FOLDER million undated tenfold
+python benchmarks/scale.py FOLDER million undated tenfold
 """
 
 import os

@@ -1,7 +1,7 @@
 """`polywire stories` under its defaults: quality on the test sets, and speed against the peer.
 
-    python benchmarks/stories.py quality
-    python benchmarks/stories.py speed
+python benchmarks/stories.py quality
+python benchmarks/stories.py speed
 """
 
 import hashlib
@@ -59,7 +59,9 @@ def speed():
 
     peer = SentenceTransformer(DEFAULT_MODEL, device="cpu")
     peer.max_seq_length = STORY_TOKENS
-    linkage = AgglomerativeClustering(None, metric="cosine", linkage="average", distance_threshold=0.35)
+    linkage = AgglomerativeClustering(
+        None, metric="cosine", linkage="average", distance_threshold=0.35
+    )
     for name in ("telegram-stream", "allsides-train"):
         path = DATA / f"stories/{name}.jsonl"
         texts = [article.content for article in read_table(path).articles]

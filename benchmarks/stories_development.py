@@ -1,6 +1,6 @@
 """The sets that the same-story score's constants are chosen on. None is a test set.
 
-    python benchmarks/stories_development.py
+python benchmarks/stories_development.py
 """
 
 import json
@@ -52,7 +52,9 @@ def development_sets():
 
 
 def main():
-    encoders = {mode: CachingEncoder(story_encoder(fast=mode == "fast")) for mode in ("fast", "exact")}
+    encoders = {
+        mode: CachingEncoder(story_encoder(fast=mode == "fast")) for mode in ("fast", "exact")
+    }
     for name, frame in development_sets().items():
         for mode, encoder in encoders.items():
             scores = bcubed(link_table(read_table(frame), encoder).story, frame["story"].to_list())

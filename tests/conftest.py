@@ -1,3 +1,4 @@
+import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,4 +62,6 @@ def cli(capsys):
             return Outcome(1, printed.out, printed.err + stop.value.code)
         return Outcome(stop.value.code or 0, printed.out, printed.err)
 
-    return run
+    yield run
+    # The program's handler writes to a stream that ends with this test.
+    logging.getLogger("polywire").handlers.clear()

@@ -28,7 +28,7 @@ def records(lang, count):
 
 
 def write_t5(folder, *, flan=False):
-    """The first T5 has a ReLU and tied embeddings; Flan-T5 a gated GELU and its own output layer."""
+    """T5 has a ReLU and tied embeddings; Flan-T5 a gated GELU and its own output layer."""
     from transformers import T5Config, T5ForConditionalGeneration, T5Tokenizer
 
     pieces = ["▁", *_SIGNS, *(f"▁{word}" for word in " ".join(WORDS.values()).split())]

@@ -7,16 +7,16 @@ if TYPE_CHECKING:
     from polywire.batch.clean import clean_corpus as clean_corpus
     from polywire.batch.generate import generate as generate
     from polywire.batch.languages import cluster_languages as cluster_languages
+    from polywire.batch.pairs import score_pairs as score_pairs
     from polywire.batch.ranking import rank_impressions as rank_impressions
     from polywire.batch.read import read_articles as read_articles
     from polywire.batch.recommending import recommend_articles as recommend_articles
-    from polywire.batch.pairs import score_pairs as score_pairs
     from polywire.batch.report import make_report as make_report
+    from polywire.batch.sentiment import score_sentiment as score_sentiment
     from polywire.batch.stories import find_stories as find_stories
     from polywire.batch.summarize import summarize as summarize
     from polywire.batch.vectors import embed as embed
     from polywire.batch.vectors import find_similar as find_similar
-    from polywire.batch.sentiment import score_sentiment as score_sentiment
     from polywire.errors import PolywireError as PolywireError
     from polywire.generation.generator import Generator as Generator
     from polywire.inference.encoder import Encoder as Encoder

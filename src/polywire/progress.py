@@ -14,7 +14,7 @@ _QUIET_SECONDS = 1.0
 def progress(
     label: str, total: int | None, unit: str = "texts"
 ) -> Iterator[Callable[[int], object]]:
-    """Yield a function that advances a bar, shown on a terminal once the work has taken a second."""
+    """Yield a function that advances a bar, shown on a terminal after a second."""
     if not (log.isEnabledFor(logging.INFO) and sys.stderr.isatty()):
         yield lambda _steps: None
         return

@@ -47,7 +47,9 @@ def test_declared_pooling_dense_layer_and_length_limit(tmp_path, plain_bert, mod
 def test_prompts(tmp_path, plain_bert, include_prompt):
     pooling = modules.Pooling(64, "mean", include_prompt=include_prompt)
     prompts = {"query": "query: ", "document": "passage: "}
-    reference = saved(tmp_path, plain_bert, pooling, prompts=prompts, default_prompt_name="document")
+    reference = saved(
+        tmp_path, plain_bert, pooling, prompts=prompts, default_prompt_name="document"
+    )
     encoder = Encoder(tmp_path, precision="float32")
     assert lowest_cosine(encoder, reference) > 0.99999
     assert lowest_cosine(encoder, reference, "query") > 0.99999

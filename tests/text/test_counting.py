@@ -61,7 +61,9 @@ def test_a_near_copy_shares_a_band_and_another_text_does_not():
     assert shingles.jaccard(np.array([0, 0]), np.array([1, 2])) == pytest.approx([95 / 99, 0])
 
 
-@pytest.mark.parametrize("names", [("Koeman", "Куман"), ("Trump", "ترامب"), ("Zelensky", "Зеленский")])
+@pytest.mark.parametrize(
+    "names", [("Koeman", "Куман"), ("Trump", "ترامب"), ("Zelensky", "Зеленский")]
+)
 def test_a_name_is_recognised_in_another_script(names):
     one, other, unrelated = skeletons([*names, "Macron"])
     assert one == other != unrelated

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from polywire.batch.spool import Spool
 from polywire.batch.workers import Workers
-from polywire.progress import progress
+from polywire.progress import log, progress
 from polywire.records import Article
 from polywire.sources.table import Table
 from polywire.stories.linking import Linking
@@ -38,7 +38,10 @@ def link_archive(
                 yield result
                 advance(1)
 
-    return join_windows(len(seconds), linked())
+    linking = join_windows(len(seconds), linked())
+    counts = len(seconds), (linking.duplicate_of >= 0).sum(), linking.story.max(initial=-1) + 1
+    log.info("articles: %d, copies among them: %d, stories: %d", *counts)
+    return linking
 
 
 def story_batches(tables: Iterable[Table], link: Link, workers: Workers) -> Iterator[pl.DataFrame]:

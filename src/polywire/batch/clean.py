@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
 import polars as pl
 
+from polywire.batch.workers import Workers
 from polywire.corpus.duplicates import NO_ROW, Duplicates
 from polywire.corpus.inspection import Inspection, Rules, Texts, Verdict, inspect
 from polywire.corpus.mislabelled import is_detectable
@@ -51,6 +53,7 @@ def clean_corpus(
     min_length: int = Rules.min_length,
     skip: Sequence[str] = (),
     columns: Columns | None = None,
+    cluster: str | None = None,
 ) -> Cleaned:
     """Drop duplicates, near duplicates, short texts and those in the wrong language or script.
 
@@ -58,7 +61,8 @@ def clean_corpus(
     parallel text. `skip` lists steps to leave out: script, language or near.
     """
     cleaner = Cleaner(Rules(min_length, skip))
-    parts = list(cleaner.clean(read_rows(inputs, columns, lang, sides)))
+    with Workers(cluster) as workers:
+        parts = list(cleaner.clean(read_rows(inputs, columns, lang, sides), workers))
     kept, dropped = (stack(frames) for frames in zip(*parts, strict=True))
     return Cleaned(kept, dropped, cleaner.report())
 
@@ -92,11 +96,14 @@ class Cleaner:
         self._counts: Counter[tuple[str, int]] = Counter()
         self._languages = {UNKNOWN_LANGUAGE}
 
-    def clean(self, batches: Iterator[Rows]) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    def clean(
+        self, batches: Iterator[Rows], workers: Workers
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Each batch's kept and dropped rows."""
         with progress("Cleaning", None, "rows") as advance:
-            for rows in batches:
-                yield self.split(rows, inspect(rows.sides, self.rules))
+            shards = ((rows, rows.sides) for rows in batches)
+            for rows, inspection in workers.run(partial(inspect, rules=self.rules), shards):
+                yield self.split(rows, inspection)
                 advance(rows.frame.height)
 
     def split(self, rows: Rows, inspection: Inspection) -> tuple[pl.DataFrame, pl.DataFrame]:

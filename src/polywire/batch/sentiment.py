@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import polars as pl
 
-from polywire.records import Tone
+from polywire.batch.workers import Workers
+from polywire.records import Article
 from polywire.sentiment.model import ToneModel
 from polywire.sources.cells import stack
 from polywire.sources.columns import Columns
@@ -21,6 +23,7 @@ def score_sentiment(
     columns: Columns | None = None,
     precision: str = "auto",
     device: str = "cpu",
+    cluster: str | None = None,
 ) -> pl.DataFrame:
     """The input's rows with `sentiment`, and a column of probabilities for each label.
 
@@ -29,21 +32,29 @@ def score_sentiment(
     """
     if not isinstance(model, ToneModel):
         model = ToneModel(model, precision=precision, device=device)
-    return stack(list(sentiment_batches(inputs, model, about, columns)))
+    with Workers(cluster) as workers:
+        return stack(list(sentiment_batches(inputs, model, about, columns, workers)))
 
 
 def sentiment_batches(
-    inputs: Inputs, model: ToneModel, about: str | Iterable[str], columns: Columns | None
+    inputs: Inputs,
+    model: ToneModel,
+    about: str | Iterable[str],
+    columns: Columns | None,
+    workers: Workers,
 ) -> Iterator[pl.DataFrame]:
     """`score_sentiment` a batch at a time, for files of any size."""
-    about = about if isinstance(about, str) else tuple(about)
-    for table in read_batches(inputs, columns):
-        tones = model.score(table.articles, about)
-        results = tone_columns(tones, model.labels)
-        if about:
-            results["evidence"] = _evidence(tones)
-        yield table.with_results(**results)
+    work = partial(_tones, model, about if isinstance(about, str) else tuple(about))
+    for table, tones in workers.run_rows(work, read_batches(inputs, columns)):
+        yield table.with_results(**tones.to_dict())
 
 
-def _evidence(tones: Sequence[Tone | None]) -> pl.Series:
-    return pl.Series([list(tone.evidence) if tone else [] for tone in tones], dtype=pl.List(str))
+def _tones(
+    model: ToneModel, about: str | tuple[str, ...], articles: Sequence[Article]
+) -> pl.DataFrame:
+    tones = model.score(articles, about)
+    results = tone_columns(tones, model.labels)
+    if about:
+        evidence = [list(tone.evidence) if tone else [] for tone in tones]
+        results["evidence"] = pl.Series(evidence, dtype=pl.List(str))
+    return pl.DataFrame(results)

@@ -1,19 +1,23 @@
 """Stories from files, frames and lists."""
 
 import os
+from functools import partial
 from typing import Literal, TypeAlias
 
 import polars as pl
 
+from polywire.batch.archive import Link, link_archive, story_batches
+from polywire.batch.vector_cache import CachingEncoder
+from polywire.batch.workers import Workers
 from polywire.errors import InputError
 from polywire.inference.encoder import Encoder
 from polywire.records import Indices, Story
-from polywire.sources.cells import as_text
+from polywire.sources.cells import as_text, stack
 from polywire.sources.columns import Columns
-from polywire.sources.table import Inputs, Table, read_table
+from polywire.sources.table import Inputs, Table, read_batches
 from polywire.stories.assembling import assemble
 from polywire.stories.baseline import link_by_embedding
-from polywire.stories.linking import Linking, link_stories
+from polywire.stories.linking import Linking, link_stories, shift_for
 from polywire.stories.saved_score import open_encoder
 from polywire.stories.verifier import Verifier
 from polywire.text.matrices import numbered
@@ -31,6 +35,7 @@ def find_stories(
     breadth: float = 0.0,
     method: Method = "hybrid",
     verify: Verify = None,
+    cluster: str | None = None,
 ) -> pl.DataFrame:
     """The input with `story` (1 is the biggest), `lang` and `duplicate_of`.
 
@@ -38,8 +43,9 @@ def find_stories(
     published baseline, which encodes every article and uses nothing else. `verify` is a model
     from `polywire train pairs`, which is asked about the pairs in doubt.
     """
-    table = read_table(inputs, columns)
-    return with_stories(table, link_table(table, model, breadth, method, verify))
+    link = linker(model, breadth, method, verify)
+    with Workers(cluster) as workers:
+        return stack(list(story_batches(read_batches(inputs, columns), link, workers)))
 
 
 def link_table(
@@ -48,15 +54,25 @@ def link_table(
     breadth: float = 0.0,
     method: Method = "hybrid",
     verify: Verify = None,
+    cluster: str | None = None,
 ) -> Linking:
+    with Workers(cluster) as workers:
+        return link_archive(table.articles, linker(model, breadth, method, verify), workers)
+
+
+def linker(
+    model: Model, breadth: float = 0.0, method: Method = "hybrid", verify: Verify = None
+) -> Link:
+    shift_for(breadth)
     if method not in ("hybrid", "embedding"):
         raise InputError(f"the method is hybrid or embedding, not {method!r}")
+    encoder = model if isinstance(model, Encoder) else CachingEncoder(open_encoder(model))
     if method == "embedding":
         if verify is not None:
             raise InputError("the embedding method uses nothing else, so it takes no verifier")
-        return link_by_embedding(table.articles, encoder_for(model), breadth=breadth)
+        return partial(link_by_embedding, encoder=encoder, breadth=breadth)
     verifier = verifier_for(verify)
-    return link_stories(table.articles, encoder_for(model), breadth=breadth, verifier=verifier)
+    return partial(link_stories, encoder=encoder, breadth=breadth, verifier=verifier)
 
 
 def encoder_for(model: Model) -> Encoder:
@@ -65,15 +81,6 @@ def encoder_for(model: Model) -> Encoder:
 
 def verifier_for(verify: Verify) -> Verifier | None:
     return verify if verify is None or isinstance(verify, Verifier) else Verifier(verify)
-
-
-def with_stories(table: Table, linking: Linking) -> pl.DataFrame:
-    originals = [table.articles[row].id if row >= 0 else None for row in linking.duplicate_of]
-    return table.with_results(
-        story=pl.Series(linking.story + 1, dtype=pl.Int64),
-        lang=pl.Series([article.lang for article in table.articles], dtype=pl.String),
-        duplicate_of=pl.Series(originals, dtype=pl.String),
-    )
 
 
 def as_records(table: Table, linking: Linking) -> list[Story]:

@@ -8,6 +8,7 @@ import hashlib
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,9 @@ class CachingEncoder(Encoder):
     def __init__(self, encoder: Encoder) -> None:
         vars(self).update(vars(encoder))
         self._plain = encoder
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CachingEncoder, (self._plain,)
 
     def encode(self, texts: Iterable[str], *, prompt: str | None = None) -> Floats:
         return cached_vectors(self._plain, list(texts), prompt=prompt)

@@ -1,4 +1,4 @@
-"""The `polywire` program. Command modules import their work inside each command, to start quickly."""
+"""The `polywire` program. Each command imports its work when it runs, for a quick start."""
 
 import logging
 import sys

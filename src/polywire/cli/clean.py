@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from polywire.cli.display import deliver_batches, print_frame
-from polywire.cli.table_options import FilesArgument, OutputOption, column_options
+from polywire.cli.table_options import ClusterOption, FilesArgument, OutputOption, column_options
 from polywire.errors import OutputError
 
 if TYPE_CHECKING:
@@ -55,6 +55,7 @@ def clean(
         list[str] | None,
         typer.Option(metavar="STEP", help="Leave out script, language or near. Repeatable."),
     ] = None,
+    cluster: ClusterOption = None,
     *,
     columns: "Columns",
 ) -> None:
@@ -62,6 +63,7 @@ def clean(
     import polars as pl
 
     from polywire.batch.clean import Cleaner, read_rows
+    from polywire.batch.workers import Workers
     from polywire.corpus.inspection import Rules
     from polywire.sources.output import STANDARD_OUTPUT, check_output
     from polywire.sources.parallel import aligned_sources
@@ -72,14 +74,14 @@ def clean(
         raise OutputError("-o and --dropped must name different files")
     cleaner = Cleaner(Rules(min_length, skip or ()))
     inputs = aligned_sources(files) if aligned else files
-    batches = cleaner.clean(read_rows(inputs, columns, lang, split_sides(sides)))
+    batches = read_rows(inputs, columns, lang, split_sides(sides))
 
     # One table is written at a time, so the dropped rows wait on disk.
-    with tempfile.TemporaryDirectory(prefix="polywire-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="polywire-") as scratch, Workers(cluster) as workers:
         waiting: list[Path] = []
 
         def kept_rows() -> Iterator["pl.DataFrame"]:
-            for kept, rest in batches:
+            for kept, rest in cleaner.clean(batches, workers):
                 if dropped:
                     waiting.append(Path(scratch, str(len(waiting))))
                     rest.write_ipc(waiting[-1], compression="lz4")

@@ -6,7 +6,7 @@ import typer
 
 from polywire.cli.display import count, deliver_batches, printable
 from polywire.cli.model_options import DeviceOption, PrecisionOption
-from polywire.cli.table_options import FilesArgument, OutputOption, column_options
+from polywire.cli.table_options import ClusterOption, FilesArgument, OutputOption, column_options
 from polywire.progress import log
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ def sentiment(
     model: ClassifierModelOption = None,
     precision: PrecisionOption = "auto",
     device: DeviceOption = "cpu",
+    cluster: ClusterOption = None,
     *,
     columns: "Columns",
 ) -> None:
@@ -51,6 +52,7 @@ def sentiment(
     from collections import Counter
 
     from polywire.batch.sentiment import sentiment_batches
+    from polywire.batch.workers import Workers
     from polywire.sentiment.model import ToneModel
     from polywire.sources.output import check_output
     from polywire.sources.tone_columns import probability_column
@@ -61,14 +63,15 @@ def sentiment(
     tone_model = ToneModel(model, precision=precision, device=device)
     labels: Counter[str | None] = Counter()
 
-    def batches() -> "Iterator[pl.DataFrame]":
-        for frame in sentiment_batches(files, tone_model, names, columns):
+    def batches(workers: Workers) -> "Iterator[pl.DataFrame]":
+        for frame in sentiment_batches(files, tone_model, names, columns, workers):
             labels.update(frame["sentiment"])
             yield frame if output else _readable(frame, columns)
 
     few = tone_model.labels if len(tone_model.labels) <= _MOST_LABELS_SHOWN else ()
     shown = ("id", "sentiment", *map(probability_column, few), "text", "error")
-    deliver_batches(batches(), output, shown)
+    with Workers(cluster) as workers:
+        deliver_batches(batches(workers), output, shown)
     tally = [f"{labels[label]:,} {label}" for label in tone_model.labels if labels[label]]
     if labels[None]:
         tally.append(f"{count(labels[None], 'row')} without {'a mention' if names else 'a text'}")

@@ -7,10 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from polywire.cli.display import count, deliver, print_scores
+from polywire.cli.display import count, deliver, deliver_batches, print_scores
 from polywire.cli.model_options import DeviceOption, ModelOption, PoolingOption, PrecisionOption
 from polywire.cli.story_display import print_stories, write_report
-from polywire.cli.table_options import FilesArgument, JsonOption, OutputOption, column_options
+from polywire.cli.table_options import (
+    ClusterOption,
+    FilesArgument,
+    JsonOption,
+    OutputOption,
+    column_options,
+)
 from polywire.errors import InputError, OutputError
 from polywire.progress import log
 
@@ -59,31 +65,39 @@ def stories(
     fast: FastOption = None,
     precision: PrecisionOption = "auto",
     device: DeviceOption = "cpu",
+    cluster: ClusterOption = None,
     *,
     columns: "Columns",
 ) -> None:
     """Group articles into same-event stories, across languages. -o X.html writes a report."""
-    from polywire.batch.stories import as_records, link_table, with_stories
+    from polywire.batch.archive import story_batches
+    from polywire.batch.stories import as_records, link_table, linker
+    from polywire.batch.vector_cache import CachingEncoder
+    from polywire.batch.workers import Workers
+    from polywire.sources.inputs import find_sources
     from polywire.sources.output import check_output
-    from polywire.sources.table import read_table
+    from polywire.sources.table import read_batches, read_table
     from polywire.stories.saved_score import open_encoder
 
     if output:
         check_output(output, extra_suffixes=(".html",))
-    table = read_table(files, columns)
-    encoder = open_encoder(model, fast=fast, precision=precision, device=device, pooling=pooling)
+    find_sources(files)  # A mistyped name should not wait for a download.
+    encoder = CachingEncoder(
+        open_encoder(model, fast=fast, precision=precision, device=device, pooling=pooling)
+    )
     with _verifying(verify, verify_calls, device) as verifier:
-        linking = link_table(table, encoder, breadth, method, verifier)
-    copies = int((linking.duplicate_of >= 0).sum())
-    found = len(set(linking.story.tolist()))
-    log.info("%s (copies: %d) in stories: %d", count(len(table.articles), "article"), copies, found)
+        if output and output.suffix.lower() != ".html":
+            link = linker(encoder, breadth, method, verifier)
+            with Workers(cluster) as workers:
+                deliver_batches(story_batches(read_batches(files, columns), link, workers), output)
+            return
+        table = read_table(files, columns)
+        found = as_records(table, link_table(table, encoder, breadth, method, verifier, cluster))
     if output is None:
-        print_stories(as_records(table, linking))
-    elif output.suffix.lower() == ".html":
-        names = ", ".join(file.name for file in files[:3]) + ", …" * (len(files) > 3)
-        write_report(as_records(table, linking), output, f"Stories in {names}")
+        print_stories(found)
     else:
-        deliver(with_stories(table, linking), output)
+        names = ", ".join(file.name for file in files[:3]) + ", …" * (len(files) > 3)
+        write_report(found, output, f"Stories in {names}")
 
 
 @commands.command()
@@ -212,7 +226,7 @@ def _verifying(model: str | None, calls: float, device: str) -> Iterator["Verifi
 
     verifier = None if model is None else Verifier(model, calls=calls, device=device)
     yield verifier
-    if verifier:
+    if verifier and verifier.asked:
         log.info("the verifier was asked about %s", count(verifier.asked, "pair"))
 
 

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from polywire.cli.display import count, deliver, print_brief, printable
+from polywire.cli.display import count, deliver, deliver_batches, print_brief, printable
 from polywire.cli.model_options import EncoderOption
-from polywire.cli.table_options import FilesArgument, OutputOption, column_options
+from polywire.cli.table_options import ClusterOption, FilesArgument, OutputOption, column_options
 
 if TYPE_CHECKING:
     import polars as pl
@@ -33,20 +33,26 @@ def summarize(
         typer.Option(metavar="CODE", help="By story: the languages you read, such as de,en."),
     ] = None,
     encoder: EncoderOption = None,
+    cluster: ClusterOption = None,
     *,
     columns: "Columns",
 ) -> None:
     """Summarize each article, or each story, in the sources' own sentences."""
-    from polywire.batch.summarize import summarize
+    from polywire.batch.summarize import summary_batches
+    from polywire.batch.workers import Workers
+    from polywire.sources.cells import stack
     from polywire.sources.output import check_output
 
     if output is not None:
         check_output(output)
-    frame = summarize(files, by=by, sentences=sentences, lang=lang, columns=columns, model=encoder)
-    if output is None and frame.height:
-        _print_first(frame, by)
-    else:
-        deliver(frame, output)
+    with Workers(cluster) as workers:
+        batches = summary_batches(files, by, sentences, lang, columns, encoder, workers)
+        if output:
+            deliver_batches(batches, output)
+        elif (frame := stack(list(batches))).height:
+            _print_first(frame, by)
+        else:
+            deliver(frame, None)
 
 
 def _print_first(frame: "pl.DataFrame", by: str) -> None:

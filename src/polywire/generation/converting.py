@@ -1,6 +1,5 @@
 """A T5 or mT5 checkpoint rewritten for CTranslate2, straight from its safetensors."""
 
-import json
 import shutil
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,6 @@ from polywire.errors import ModelError
 from polywire.generation.architecture import read_t5_config
 from polywire.generation.prompts import Prompts
 from polywire.generation.tokens import Tokens
-from polywire.inference.cache import MANIFEST
 from polywire.inference.checkpoint import weight_files
 from polywire.inference.convert import modernised
 from polywire.inference.hub import fetch
@@ -49,8 +47,6 @@ def convert(model: str, precision: str, target: Path) -> None:
     shutil.copyfile(folder / "tokenizer.json", target / "tokenizer.json")
     Prompts.of_checkpoint(folder, config["model_type"], tokens.has_tags).save(target)
     shutil.rmtree(scratch, ignore_errors=True)
-    sizes = {file.name: file.stat().st_size for file in target.iterdir()}
-    (target / MANIFEST).write_text(json.dumps({"sizes": sizes}))
 
 
 class _Weights:

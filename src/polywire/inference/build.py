@@ -47,7 +47,6 @@ def build(model: str, precision: str, target: Path) -> None:
     except (SafetensorError, json.JSONDecodeError) as error:
         raise ModelError(f"one of its files is damaged: {error}") from error
     shutil.rmtree(scratch)
-    manifest["sizes"] = {file.name: file.stat().st_size for file in target.iterdir()}
     (target / MANIFEST).write_text(json.dumps(manifest, indent=1))
 
 

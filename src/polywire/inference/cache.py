@@ -11,8 +11,10 @@ from pathlib import Path
 from polywire.errors import ModelError
 
 # Raise this when a built folder's layout or numbers change: older builds are then passed over.
-_BUILD_VERSION = 2
+_BUILD_VERSION = 3
 MANIFEST = "model.json"
+_SEAL = "seal"
+_SAMPLED_BYTES = 2**16
 
 
 def cache_folder() -> Path:
@@ -23,10 +25,7 @@ def cache_folder() -> Path:
 
 
 def built_model(model: str, precision: str, build: Callable[[str, str, Path], None]) -> Path:
-    """The folder that `build` makes of `model`, once. A warm cache needs no network.
-
-    `build` must leave a `MANIFEST` there that gives the `sizes` of its files.
-    """
+    """The folder that `build` makes of `model`, once. A warm cache needs no network."""
     folder = cache_folder() / "models" / _folder_name(model, precision)
     if _is_whole(folder):
         return folder
@@ -40,6 +39,7 @@ def built_model(model: str, precision: str, build: Callable[[str, str, Path], No
                 for leftover in (folder, unfinished):
                     shutil.rmtree(leftover, ignore_errors=True)
                 build(model, precision, unfinished)
+                (unfinished / _SEAL).write_bytes(_seal(unfinished))
                 unfinished.rename(folder)
     except (ModelError, OSError) as error:
         raise ModelError(f"cannot use the model {model}: {error}") from error
@@ -59,7 +59,19 @@ def _folder_name(model: str, precision: str) -> str:
 
 def _is_whole(folder: Path) -> bool:
     try:
-        sizes = json.loads((folder / MANIFEST).read_bytes())["sizes"]
-        return all((folder / name).stat().st_size == size for name, size in sizes.items())
-    except (OSError, ValueError, KeyError):
+        return (folder / _SEAL).read_bytes() == _seal(folder)
+    except OSError:
         return False
+
+
+def _seal(folder: Path) -> bytes:
+    """A digest of each file's name, size and ends. Reading all of it would double a warm start."""
+    digest = hashlib.sha256()
+    for path in sorted(folder.glob("[!.]*.*")):
+        size = path.stat().st_size
+        digest.update(f"{path.name} {size}".encode())
+        with path.open("rb") as file:
+            for start in (0, max(size - _SAMPLED_BYTES, 0)):
+                file.seek(start)
+                digest.update(file.read(_SAMPLED_BYTES))
+    return digest.digest()

@@ -38,7 +38,7 @@ class Blend:
 
 
 # Rounded from a fit on MIND's training days, and moved toward what suits EB-NeRD's.
-_CONTENT = {"interest": 2.25, "category": 0.1}
+_TEXT, _CATEGORY = {"interest": 2.25}, {"category": 0.1}
 # The log of clicks over expected clicks is a click rate that is smoothed toward the average.
 # Expected clicks weigh less, because a site also shows more of what does well.
 _BEHAVIOUR = {
@@ -49,10 +49,10 @@ _BEHAVIOUR = {
     "freshness": 0.5,
     "seen_before": -1.0,
 }
-DEFAULT_RANKER = Blend(_CONTENT | _BEHAVIOUR)
+DEFAULT_RANKER = Blend(_TEXT | _CATEGORY | _BEHAVIOUR)
 BUILT_IN_RANKERS = {
     "default": DEFAULT_RANKER,
-    "text": Blend(_CONTENT),
+    "text": Blend(_TEXT),
     "late-fusion": Blend({"mean_similarity": 1.0}),
     "most-popular": Blend({"clicks_24h": 1.0}),
     "most-recent": Blend({"freshness": 1.0}),

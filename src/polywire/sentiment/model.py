@@ -9,6 +9,7 @@ import numpy as np
 from polywire.errors import InputError
 from polywire.inference.classifier import Classifier
 from polywire.inference.encoder import Encoder
+from polywire.inference.portable import Portable
 from polywire.progress import progress
 from polywire.records import Article, Floats, Tone
 from polywire.sentiment.built_in import BuiltInHead
@@ -28,7 +29,7 @@ class _Reading:
     """For a text read in one piece, its number of tokens and the first one's final state."""
 
 
-class ToneModel:
+class ToneModel(Portable):
     """The built-in sentiment model, or the classifier that `model` names. Threads may share one.
 
     An `encoder` that is already loaded lends its engine to the built-in model, if it has the same

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from polywire.records import Floats, Indices
-from polywire.text.matrices import Sparse, paired_products, products_but_largest, row_products, summed
+from polywire.text.matrices import (
+    Sparse,
+    paired_products,
+    products_but_largest,
+    row_products,
+    summed,
+)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from polywire.errors import InputError
 from polywire.inference.encoder import Encoder
 from polywire.records import Article, Floats, Indices
 from polywire.stories.encoding import story_text
-from polywire.stories.linkage import average_linkage, distinct_pairs, member_pairs
+from polywire.stories.linkage import MOST_PAIRS, average_linkage, distinct_pairs, member_pairs
 from polywire.stories.matches import match_scores
 from polywire.stories.originals import Originals
 from polywire.stories.reading import score_for
@@ -114,9 +114,11 @@ def link_groups(
     size = tight.groups.size
 
     def totals(cluster: Indices, left: Indices, right: Indices) -> Floats:
-        first, second, owner = member_pairs(cluster, left, right)
-        votes = np.tanh((judge(first, second) + shift) / _SATURATION) * size[first] * size[second]
-        return np.bincount(owner, votes, len(left)).astype(np.float32)
+        first, second, owner = member_pairs(cluster, left, right, MOST_PAIRS)
+        votes = np.tanh((judge(first, second) + shift) / _SATURATION)
+        weights, whole = size[first] * size[second], np.bincount(cluster, size)
+        mean = np.bincount(owner, votes * weights) / np.bincount(owner, weights)
+        return np.asarray(mean * whole[left] * whole[right], dtype=np.float32)
 
     return average_linkage(size, candidate_pairs(tight, score), totals, start)
 

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from polywire.errors import InputError, ModelError
 from polywire.inference.classifier import Classifier
 from polywire.inference.engine import Engine
+from polywire.inference.portable import Portable
 from polywire.progress import progress
 from polywire.records import Article, Floats
 from polywire.stories.encoding import story_text
@@ -67,7 +68,7 @@ def _special_runs(ids: list[int], is_special: list[int]) -> list[list[int]]:
     return [[token for token, _ in run] for special, run in runs if special]
 
 
-class Verifier:
+class Verifier(Portable):
     """A model from `polywire train pairs`. Linking asks it at most `calls` times an article."""
 
     def __init__(
