@@ -50,7 +50,7 @@ def test_a_plain_checkpoint_becomes_a_calibrated_story_encoder(cli, desk, tmp_pa
 def test_a_verifier_learns_and_the_engine_agrees_with_torch(cli, desk, tiny_model, tmp_path):
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    arguments = ["--base", tiny_model, "-o", tmp_path, "--learning-rate", 1e-3, "--epochs", 3]
+    arguments = ["--base", tiny_model, "-o", tmp_path, "--learning-rate", 1e-3, "--epochs", 1]
     before, after = json.loads(cli("train", "pairs", desk, *OPTIONS, *arguments).out)
     assert after["F1"] > max(before["F1"], 0.9)
 
@@ -60,4 +60,4 @@ def test_a_verifier_learns_and_the_engine_agrees_with_torch(cli, desk, tiny_mode
     model = AutoModelForSequenceClassification.from_pretrained(tmp_path)
     logits = model(torch.tensor([pair.ids]), token_type_ids=torch.tensor([pair.type_ids])).logits
     found = Verifier(tmp_path, precision="int8").log_odds([first], [second])
-    assert found[0] == pytest.approx(logits.diff().item(), abs=0.1)
+    assert found[0] == pytest.approx(logits.diff().item(), rel=0.05)

@@ -73,14 +73,17 @@ class Labels:
 
     def split(self) -> tuple["Labels", "Labels"]:
         """The part to train on and the part to hold out, which have no article in common."""
+        self.check("the input")
         count = len(self.articles)
         unit = self.story if self.is_complete else _components(count, self.first, self.second)
         # By a hash of the texts, so that the order of rows does not matter.
         hashes = np.array([zlib.crc32(text.encode(errors="replace")) for text in self.texts])
-        sums, tie_breaks = np.bincount(unit, hashes) % 2**32, np.bincount(unit, hashes % 65_521)
+        sums = np.bincount(unit, hashes) % 2**32
+        lowest = np.full(len(sums), hashes.max())
+        np.minimum.at(lowest, unit, hashes)
         sizes, room = np.bincount(unit), min(_HELD_OUT_SHARE * count, _MOST_HELD_OUT_ARTICLES)
         held = np.zeros(len(sizes), dtype=bool)
-        for number in np.lexsort((tie_breaks, sums)):
+        for number in np.lexsort((lowest, sums)):
             held[number] = sizes[number] <= room
             room -= sizes[number] * held[number]
         parts = self.only(~held[unit]), self.only(held[unit])
