@@ -47,7 +47,9 @@ def train_nase(
     if not PartialState().is_main_process:
         return None
     name, before, after = rows[0]
-    if after < before and name != "denoising loss":
+    if name == "denoising loss":
+        log.warning("denoising can pull languages apart unseen: check with polywire eval bitext")
+    elif after < before:
         log.warning("%s fell from %.1f to %.1f: the base model is the better one", *rows[0])
     stories = recalibrate(output, story_encoder(plan.base, pooling=plan.pooling))
     rows += [(column.name, column[0], column[1]) for column in stories.select(pl.selectors.float())]
