@@ -1,6 +1,6 @@
 """What tone adds to embedding; or a classifier on the engine against transformers' pipeline.
 
-python benchmarks/sentiment_speed.py [CLASSIFIER]
+python benchmarks/sentiment_speed.py [CLASSIFIER [agreement]]
 """
 
 import random
@@ -14,6 +14,7 @@ from polywire.sources.labelled import read_labelled
 from polywire.text.posts import with_placeholders
 
 TIMED = 96
+COMPARED = 600
 BATCH_SIZES = (1, 4, 8, 32)
 
 
@@ -55,8 +56,21 @@ def against_pipeline(folder):
     print(f"{seconds['peer'] / seconds['engine']:.2f} times as fast")
 
 
+def agreement(folder):
+    from transformers import pipeline
+
+    posts = sorted(map(with_placeholders, sample_posts(COMPARED)), key=len)
+    theirs = pipeline("text-classification", folder, device="cpu")(posts, batch_size=8)
+    for precision in ("auto", "int8"):
+        ours = ToneModel(folder, precision=precision).score(posts)
+        equal = sum(tone.label == other["label"] for tone, other in zip(ours, theirs, strict=True))
+        print(f"{precision}: {equal} of {len(posts)} labels equal")
+
+
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
+    if sys.argv[2:] == ["agreement"]:
+        agreement(sys.argv[1])
+    elif len(sys.argv) > 1:
         against_pipeline(sys.argv[1])
     else:
         beside_embedding()

@@ -65,6 +65,20 @@ def test_the_cardiff_layout_runs_as_in_transformers(cardiff):
         np.testing.assert_allclose(vector, mean / mean.norm(), atol=1e-4)
 
 
+def test_close_calls_and_no_others_are_read_again_in_float32(tmp_path, monkeypatch):
+    monkeypatch.setattr("polywire.inference.classifier._CLOSE_CALL", 0.3)
+    folder = write_classifier(tmp_path)
+    models = [ToneModel(folder, precision=name) for name in ("auto", "int8", "float32")]
+    found, rough, exact = (
+        np.array([list(tone.probabilities.values()) for tone in model.score(probe_texts()[9:20])])
+        for model in models
+    )
+    close = np.diff(np.sort(rough))[:, -1:] < 0.3
+    assert 0 < close.sum() < len(close)
+    assert np.abs(rough - exact)[close[:, 0]].max() > 1e-4
+    np.testing.assert_allclose(found, np.where(close, exact, rough), atol=1e-5)
+
+
 def test_each_label_of_a_multi_label_model_has_its_own_probability(tmp_path):
     single = write_classifier(tmp_path / "single", ["a", "b"])
     multi = write_classifier(tmp_path / "m", ["a", "b"], problem_type="multi_label_classification")

@@ -177,9 +177,9 @@ def evaluate_sentiment(
         if output.suffix.lower() != ".html":
             raise OutputError(f"cannot write {output}: heat maps go in an .html file")
         check_writable(output)
-    if setting and (model or part):
+    if setting and (model or part or device != "cpu"):
         raise InputError(
-            "--setting trains its own models from --base: leave out --model and --part"
+            "--setting trains its own models from --base: leave out --model, --part and --device"
         )
     settings = _settings(setting or [])
     texts = read_labelled(data, columns, label_column)
@@ -191,7 +191,7 @@ def evaluate_sentiment(
         from polywire.training.sentiment.classifier import Method, trainer, with_validation
     texts = with_validation(texts)
     sentiment.languages_of(texts, settings)
-    method = Method(base=base, mode=mode)
+    method = Method(base=base, mode=mode, precision=precision)
     train = trainer(texts, method, method.settings(epochs=epochs))
     grids = sentiment.score_settings(train, texts, settings)
     show.setting_scores(grids, f"{base}, mode {mode}", output, as_json=as_json)

@@ -15,6 +15,7 @@ from polywire.errors import ModelError
 from polywire.inference import declaration
 from polywire.inference.cache import MANIFEST
 from polywire.inference.checkpoint import Checkpoint, Layer, read_architecture
+from polywire.inference.classifier import is_classifier
 from polywire.inference.convert import modernised
 from polywire.inference.engine import graph_name
 from polywire.inference.hub import fetch
@@ -32,6 +33,8 @@ from polywire.records import Floats
 # 0.99 of each other, and would pass a plain cosine whatever int8 did to them.
 _MEAN_FIDELITY = 0.99
 _LOWEST_FIDELITY = 0.96
+# A classifier reads its close calls again in float32, so one poor probe matters less.
+_LOWEST_CLASSIFIER_FIDELITY = 0.9
 _FIXED_SCALE_FIDELITY = 0.997
 
 
@@ -70,7 +73,8 @@ def _build(
         probes = _embed_probes(checkpoint, tokenizer, tensors, limit)
         judge = partial(_fidelity, pooling=pooling, tensors=tensors)
         quantised, cosines = _quantise(network, layers, probes, judge, scratch)
-        faithful = cosines.mean() >= _MEAN_FIDELITY and cosines.min() >= _LOWEST_FIDELITY
+        lowest = _LOWEST_CLASSIFIER_FIDELITY if is_classifier(config, tensors) else _LOWEST_FIDELITY
+        faithful = cosines.mean() >= _MEAN_FIDELITY and cosines.min() >= lowest
         if faithful or precision == "int8":
             network, precision, fidelity = quantised, "int8", float(cosines.mean())
         else:

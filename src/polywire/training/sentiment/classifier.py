@@ -35,6 +35,8 @@ class Method:
     """This many of the lowest layers stay as they are, and with them the embeddings."""
     batch_size: int = 32
     max_tokens: int = 128
+    precision: str = "auto"
+    """The engine's, in head mode."""
 
     def settings(self, learning_rate: float | None = None, epochs: int | None = None) -> Settings:
         return Settings(
@@ -45,7 +47,7 @@ class Method:
 
     def learners(self, data: LabelledTexts) -> Callable[[], Learner]:
         if self.mode == "head":
-            return head_learners(self.base, data, self.max_tokens)
+            return head_learners(self.base, data, self.max_tokens, self.precision)
         return partial(
             tuning_learner,
             self.base,

@@ -19,12 +19,14 @@ from polywire.training.sentiment.tuning import load_classifier
 _DROPOUT = 0.2
 
 
-def head_learners(base: str, data: LabelledTexts, max_tokens: int) -> Callable[[], Learner]:
+def head_learners(
+    base: str, data: LabelledTexts, max_tokens: int, precision: str
+) -> Callable[[], Learner]:
     """Encode the texts, and return a maker of untrained heads over their first tokens' states.
 
     The head is the one that transformers gives both BERT and XLM-R: dense, tanh, dense.
     """
-    engine = Engine(base)
+    engine = Engine(base, precision=precision)
     limit = min(max_tokens, engine.manifest["max_tokens"])
     encodings = engine.tokenise([with_placeholders(text) for text in data.texts], limit)
     with progress("Encoding", len(encodings)) as advance:
