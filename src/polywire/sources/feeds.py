@@ -132,7 +132,7 @@ def _xml_image(entry: Any) -> str:
     """From Media RSS or an enclosure. A picture inside the text is often a tracker or an icon."""
     attached = [*entry.get("media_content", []), *entry.get("enclosures", [])]
     pictures = [at for at in attached if at.get("medium", at.get("type", "image"))[:5] == "image"]
-    first = next(iter([*pictures, *entry.get("media_thumbnail", [])]), {})
+    first: Any = next(iter([*pictures, *entry.get("media_thumbnail", [])]), {})
     return str(first.get("url") or first.get("href", ""))
 
 

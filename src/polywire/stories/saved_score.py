@@ -60,7 +60,10 @@ class _RescoredEncoder(Encoder):
 
     def __init__(self, encoder: Encoder, score_file: Path) -> None:
         vars(self).update(vars(encoder))
-        self.score_file = score_file
+        self._plain, self.score_file = encoder, score_file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _RescoredEncoder, (self._plain, self.score_file.resolve())
 
 
 def open_encoder(model: str | os.PathLike[str] | None = None, **options: Any) -> Encoder:

@@ -102,7 +102,7 @@ class Score:
         if self.meanings is None:
             return self
         clear = self.matches_abroad()
-        links = summed(np.hstack(clear), np.hstack(clear[::-1]), 1, (len(self.groups),) * 2)
+        links = summed(clear.ravel(), clear[::-1].ravel(), 1, (len(self.groups),) * 2)
         first, second = distinct_pairs(*(links[:_MOST_SAMPLED] @ links).nonzero())
         faintest = self._by_meaning(self.meanings, first, second)[1] if len(first) else 0
         needed = np.clip(3.5 - 1.4 * np.quantile(faintest, 0.1), *_LENIENCE)

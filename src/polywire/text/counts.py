@@ -61,7 +61,7 @@ class Occurrences:
 
     def only(self, rows: Indices) -> "Occurrences":
         """The texts at `rows`, which ascend, numbered anew."""
-        renumbered = np.full(self.texts, -1, dtype=np.int32)
+        renumbered = np.full(self.texts, -1, dtype=self.text.dtype)
         renumbered[rows] = np.arange(len(rows))
         text = renumbered[self.text]
         return replace(self, texts=len(rows), text=text[text >= 0], word=self.word[text >= 0])
@@ -88,4 +88,4 @@ def _runs(texts: Sequence[str], first: int) -> tuple[pl.DataFrame, Indices, Indi
 def ranges(starts: Indices, sizes: Indices) -> Indices:
     """`arange(start, start + size)` for each pair, end to end."""
     offsets = np.repeat(starts - (sizes.cumsum() - sizes), sizes)
-    return offsets + np.arange(len(offsets))
+    return np.asarray(offsets + np.arange(len(offsets)))

@@ -21,7 +21,7 @@ _RESERVED_POSITIONS = 2
 def load_pretrained(base: str, task: Any, **config: object) -> tuple[Any, Any]:
     """The model, as the auto class `task` builds it, and its tokenizer."""
     logging.set_verbosity_error()  # it would list a new head's weights as missing
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()
     try:
         read_architecture(fetch(base, weights=False))
         with tempfile.TemporaryDirectory() as scratch:

@@ -27,8 +27,8 @@ _VALIDATION_BATCH = 16
 class Student:
     def __init__(self, base: str, task: Task, max_input_tokens: int | None = None) -> None:
         # Every T5 v1.1 and mT5 draws a warning that its output layer is not its embeddings.
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         try:
             model_type = read_t5_config(fetch(base, weights=False))["model_type"]
             folder = fetch(base)
