@@ -31,7 +31,7 @@ SAMPLE = pl.read_ndjson(str(files("polywire") / "sample/news.jsonl"))
 def _small_shards(monkeypatch):
     monkeypatch.setattr(workers, "SHARD_ROWS", 16)
     monkeypatch.setattr(chunks, "BATCH_ROWS", 40)
-    monkeypatch.setattr(windows, "LEAST_ARTICLES", 60)
+    monkeypatch.setattr(windows, "LEAST_ARTICLES", SAMPLE.height)
     monkeypatch.setattr(archive, "LEAST_ARTICLES", 60)
     monkeypatch.setattr(finished, "PATIENCE_SECONDS", 0)
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 20
 _NARROWEST = 8
+# A table that is printed whole is a result, and a figure with its interval must not be cut.
+_WIDEST_FIGURE = 20
 _PROSE_WIDTH = 100
 _GAP = "  "
 # Control characters, and the marks that would reverse the rest of a line.
@@ -81,7 +83,8 @@ def print_frame(
     names = [name for name in show or frame.columns if name in frame]
     cells = {name: [_cell(value) for value in head[name]] for name in names}
     columns = [[printable(name), *texts] for name, texts in cells.items() if any(texts)]
-    widths = _fit([max(map(cell_len, column)) for column in columns])
+    narrowest = _NARROWEST if limit else _WIDEST_FIGURE
+    widths = _fit([max(map(cell_len, column)) for column in columns], narrowest)
     for row in zip(*columns, strict=True):
         fitted = (
             set_cell_size(text, width)
@@ -122,10 +125,10 @@ def _cell(value: Any) -> str:
     return printable(str(value)[:500])
 
 
-def _fit(widths: list[int]) -> list[int]:
+def _fit(widths: list[int], narrowest: int) -> list[int]:
     """Narrow the widest columns until the table fits."""
     room = shutil.get_terminal_size((160, 24)).columns - len(_GAP) * (len(widths) - 1)
     cap = max(widths, default=0)
-    while cap > _NARROWEST and sum(min(width, cap) for width in widths) > room:
+    while cap > narrowest and sum(min(width, cap) for width in widths) > room:
         cap -= 1
     return [min(width, cap) for width in widths]
