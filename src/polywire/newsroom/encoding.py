@@ -28,7 +28,7 @@ class Encoding:
         self._loading = threading.Lock()
 
     def encoder(self) -> "Encoder":
-        """The one chosen for this session, or else the one that the newsroom remembers."""
+        """The one that the caller chose, or else the one that the newsroom remembers."""
         from polywire.stories.saved_score import open_encoder
 
         name = self._chosen or self._remembered()
@@ -38,7 +38,12 @@ class Encoding:
             return self._loaded[1]
 
     def is_switching(self) -> bool:
-        return self._chosen not in (None, self._remembered())
+        """Also if the caller names the remembered model, but it has been trained again since."""
+        if self._chosen is None:
+            return False
+        with self._database.reading() as db:
+            stored = vectors.fingerprint(db)
+        return self._chosen != self._remembered() or stored != self.encoder().fingerprint
 
     def remember_choice(self) -> None:
         """For a newsroom whose work is put off. A model that cannot load is not remembered."""

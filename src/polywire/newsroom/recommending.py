@@ -79,7 +79,9 @@ class Recommending:
             return None
         encoder = self._encoding.encoder()
         if encoder.fingerprint != vectors.fingerprint(db):
-            raise ModelError("another encoder made the stored vectors: run `polywire update`")
+            raise ModelError(
+                "another encoder made the stored vectors: run `polywire update --encoder MODEL`"
+            )
         return Stock.load(db, found, encoder)
 
     def _recommend(

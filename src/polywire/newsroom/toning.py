@@ -35,7 +35,7 @@ class Toning:
         self._loading = threading.Lock()
 
     def model(self) -> "ToneModel | None":
-        """The one chosen for this session, or else the remembered one. None if tone is off."""
+        """The one that the caller chose, or else the remembered one. None if tone is off."""
         name = self._chosen or self._remembered()
         if name == NO_TONE:
             return None

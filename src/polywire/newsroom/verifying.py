@@ -26,7 +26,7 @@ class Verifying:
         self._loaded: Verifier | None = None
 
     def verifier(self) -> "Verifier | None":
-        """The one chosen for this session, or else the one that the newsroom remembers."""
+        """The one that the caller chose, or else the one that the newsroom remembers."""
         name = self._chosen or self._remembered()
         if name == NO_VERIFIER:
             return None
