@@ -50,7 +50,7 @@ class Classifier:
         ranked = np.sort(found, axis=1)
         close = np.flatnonzero(ranked[:, -1] - ranked[:, -2] < _CLOSE_CALL)
         if self._exact and len(close):
-            again = [pieces[row] for row in close]
+            again = [pieces[row] for row in close.tolist()]
             first[close] = self._exact.run(again, _first_token, first_only=True)
             found[close] = probabilities_of(first[close], self._config, self.engine.tensors)
         return found, first
