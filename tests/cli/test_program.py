@@ -13,6 +13,10 @@ def test_help_imports_nothing_slow():
     assert not imported_by("import polywire.cli.app") & SLOW
 
 
+def test_a_warm_start_does_not_import_the_graph_builder():
+    assert "onnx" not in imported_by("import polywire.inference.encoder")
+
+
 def test_the_public_names_need_no_extra():
     loaded = imported_by("from polywire import *")
     assert "polywire.batch.stories" in loaded

@@ -1,9 +1,12 @@
 """Token merging (ToMe, Bolya et al. 2023): after each attention, similar tokens become one."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import NDArray
 
-from polywire.inference.onnx_writer import Graph
+if TYPE_CHECKING:
+    from polywire.inference.onnx_writer import Graph  # Slow to import, and only builds need it.
 
 # Every layer but the last merges some tokens, the early ones a larger share. At equal work this
 # kept LaBSE's vectors closer than starting later or merging in fewer layers.
@@ -30,7 +33,7 @@ def merge_counts(length: int, layers: int) -> NDArray[np.int64]:
 class TokenMerger:
     """Writes the merging steps into a graph, which gains the input `merges`."""
 
-    def __init__(self, graph: Graph, layers: int) -> None:
+    def __init__(self, graph: "Graph", layers: int) -> None:
         self._graph = graph
         self._layers = layers
         self._merges = graph.input("merges", np.int64, [layers])
