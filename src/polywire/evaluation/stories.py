@@ -6,11 +6,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from polywire.batch.stories import label_numbers
+from polywire.batch.given_stories import label_numbers, story_column
+from polywire.batch.pairs import locate_pairs
 from polywire.errors import InputError
 from polywire.evaluation.clusters import Scores, bcubed
 from polywire.records import Indices
 from polywire.sources.cells import as_text
+from polywire.sources.columns import find_name
 from polywire.sources.table import Table
 
 _YES, _NO = {"1", "1.0", "true", "yes", "same"}, {"0", "0.0", "false", "no", "different"}
@@ -21,10 +23,17 @@ def story_columns(table: Table, labels: str | None) -> tuple[str, str | None]:
 
     `stories` moves an input's `story` to `input_story`, so its output can be scored as it is.
     """
-    truth = labels or ("input_story" if "input_story" in table.frame else "story")
-    if truth not in table.frame:
-        raise InputError(f"there is no column {truth!r} of true stories: name one with --labels")
-    return truth, "story" if truth != "story" and "story" in table.frame else None
+    found = story_column(table)
+    others = [name for name in table.frame.columns if name != found]
+    if labels:
+        truth = find_name(table.frame.columns, labels)
+    else:
+        truth = find_name(others, "input_story") or find_name(others, "story") or found
+    if truth is None:
+        raise InputError(
+            f"there is no column {labels or 'story'!r} of true stories: name one with --labels"
+        )
+    return truth, None if found == truth else found
 
 
 def score_stories(table: Table, found: Indices, truth: str) -> pl.DataFrame:
@@ -45,13 +54,13 @@ def labelled_rows(table: Table, column: str) -> NDArray[np.bool_]:
 
 
 def same_story(table: Table, pairs: pl.DataFrame) -> pl.DataFrame:
-    """`pairs` with `same`: whether the table's `story` column puts both articles in one story."""
-    story = dict(zip((a.id for a in table.articles), label_numbers(table, "story"), strict=True))
-    for name in (*pairs["a"], *pairs["b"]):
-        if name not in story:
-            raise InputError(f"no usable article has the id {name!r}")
-    same = [bool(story[a] == story[b]) for a, b in pairs.select("a", "b").iter_rows()]
-    return pairs.with_columns(pl.Series("same", same, pl.Boolean)).drop("score", strict=False)
+    """`pairs` with `same`: whether the table's own stories join both, if it has both articles."""
+    if not (column := story_column(table)):
+        raise InputError("the articles have no column 'story'")
+    story, (first, second, _) = label_numbers(table, column), locate_pairs(table, pairs)
+    same = pl.Series("same", story[first] == story[second])
+    same.scatter(np.flatnonzero((first < 0) | (second < 0)), None)
+    return pairs.with_columns(same).drop("score", strict=False)
 
 
 def score_judgements(pairs: pl.DataFrame, by: str | None = None) -> pl.DataFrame:
@@ -132,8 +141,8 @@ def _overall(pairs: pl.DataFrame) -> pl.Series | None:
 
 def _column(pairs: pl.DataFrame, name: str) -> pl.Series | None:
     """As text, whatever the letter case of its heading."""
-    headings = [heading for heading in pairs.columns if heading.casefold() == name]
-    return as_text(pairs[headings[0]]).str.strip_chars() if headings else None
+    heading = find_name(pairs.columns, name)
+    return as_text(pairs[heading]).str.strip_chars() if heading else None
 
 
 def _named(scores: Scores) -> dict[str, float]:

@@ -67,6 +67,12 @@ def test_the_held_out_part_shares_no_article_whatever_the_order_of_rows():
     assert ids(read_labels(articles[::-1], pairs[::-1]).split()[1]) == ids(held_out)
 
 
+def test_the_column_of_stories_is_found_in_any_letter_case():
+    articles = [row | {"Story": n // 2, "Event": n // 3} for n, row in enumerate(rows(6))]
+    assert len(set(read_labels(articles).story)) == 3
+    assert len(set(read_labels(articles, column="event").story)) == 2
+
+
 def test_unusable_labels_are_explained():
     with pytest.raises(InputError, match="no column 'story' of stories"):
         read_labels(rows(4))

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
+from polywire.batch.given_stories import label_numbers, story_column
 from polywire.batch.pairs import locate_pairs
-from polywire.batch.stories import label_numbers
 from polywire.errors import InputError
 from polywire.evaluation.stories import labelled_rows, pair_labels
 from polywire.records import Article, Indices
-from polywire.sources.columns import Columns
+from polywire.sources.columns import Columns, find_name
 from polywire.sources.table import Inputs, read_frame, read_table
 from polywire.stories import neighbours
 from polywire.stories.encoding import story_text
@@ -117,14 +117,14 @@ def read_labels(
     """From `pairs` (`a`, `b`, `label`) if there are any, or else from the articles' `column`."""
     table = read_table(articles, columns)
     if pairs is None:
-        column = column or "story"
-        if column not in table.frame:
+        found = find_name(table.frame.columns, column) if column else story_column(table)
+        if found is None:
             raise InputError(
-                f"there is no column {column!r} of stories: name one with --labels, "
+                f"there is no column {column or 'story'!r} of stories: name one with --labels, "
                 "or give a table of labelled pairs too"
             )
-        rows = np.flatnonzero(labelled_rows(table, column))
-        story = label_numbers(table, column)[rows]
+        rows = np.flatnonzero(labelled_rows(table, found))
+        story = label_numbers(table, found)[rows]
         return Labels.of_stories([table.articles[row] for row in rows], story)
     if column:
         raise InputError("give labelled pairs or --labels, not both")
