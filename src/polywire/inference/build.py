@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -13,19 +14,20 @@ from tokenizers import Tokenizer
 
 from polywire.errors import ModelError
 from polywire.inference import declaration
+from polywire.inference.batches import Run, layout_inputs
 from polywire.inference.cache import MANIFEST
 from polywire.inference.checkpoint import Checkpoint, Layer, read_architecture
 from polywire.inference.classifier import is_classifier
 from polywire.inference.convert import modernised
 from polywire.inference.engine import graph_name
 from polywire.inference.hub import fetch
-from polywire.inference.merging import TokenMerger
 from polywire.inference.network import Block, Network
 from polywire.inference.onnx_writer import Graph, WeightFile
 from polywire.inference.pooling import Pooling, unit
 from polywire.inference.probes import probe_texts
 from polywire.inference.quantising import Spread, quantise_rows
 from polywire.inference.sessions import open_session
+from polywire.inference.vocabulary import save_tokenizer
 from polywire.progress import log
 from polywire.records import Floats
 
@@ -58,7 +60,7 @@ def _build(
 ) -> dict[str, object]:
     config, folder = checkpoint.config, checkpoint.folder
     tokenizer = declaration.read_tokenizer(folder)
-    tokenizer.save(str(target / "tokenizer.json"), pretty=False)
+    save_tokenizer(tokenizer, target)
     limit = declaration.read_length_limit(checkpoint)
     pooling, tensors = declaration.read_pooling(folder)
     tensors |= checkpoint.heads()
@@ -143,8 +145,12 @@ def _observe(
             graph.output(name, state)
         graph.save(path.with_suffix(".onnx"))
     session = open_session(path.with_suffix(".onnx"))
-    inner = [session.run(names, {"embeddings": probe[None]}) for probe in calibration]
-    final = [session.run(["states"], {"embeddings": probe[None]})[0] for probe in check]
+
+    def run(outputs: list[str], probe: Floats) -> Any:
+        return session.run(outputs, {"embeddings": probe, **layout_inputs([Run([0], len(probe))])})
+
+    inner = [run(names, probe) for probe in calibration]
+    final = [run(["states"], probe)[0][None] for probe in check]
     return [Spread.of(np.vstack(states)) for states in zip(*inner, strict=True)], final
 
 
@@ -169,8 +175,7 @@ def _write_graphs(network: Network, target: Path) -> None:
         for fast in (False, True):
             for first_only in (False, True):
                 graph = Graph(weights)
-                merger = TokenMerger(graph, len(network.blocks)) if fast else None
-                network.write(graph, first_only=first_only, merger=merger)
+                network.write(graph, first_only=first_only, fast=fast)
                 graph.save(target / graph_name(fast=fast, first_only=first_only))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from polywire.errors import ModelError
 
 # Raise this when a built folder's layout or numbers change: older builds are then passed over.
-_BUILD_VERSION = 3
+_BUILD_VERSION = 4
 MANIFEST = "model.json"
 _SEAL = "seal"
 _SAMPLED_BYTES = 2**16

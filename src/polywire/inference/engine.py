@@ -2,10 +2,10 @@
 
 import json
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -14,13 +14,15 @@ from numpy.typing import ArrayLike
 from tokenizers import Encoding, Tokenizer
 
 from polywire.errors import ModelError
+from polywire.inference import vocabulary
+from polywire.inference.batches import Run, layout_inputs, plan_batches
 from polywire.inference.cache import MANIFEST, built_model
 from polywire.inference.merging import merge_counts
 from polywire.inference.sessions import check_device, open_session, usable_cores
 from polywire.records import Floats
 
-# On a CPU, a batch's states should stay in a core's own cache; a GPU wants far more at once.
-_BATCH_TOKENS = {"cpu": 384, "cuda": 32_768}
+# Narrowing the tokenizer for this many characters takes about half as long as loading all of it.
+_NARROWED_CHARACTERS, _CHARACTERS_A_NARROWING = 300_000, 1_000
 _USUAL_CHARACTERS_A_TOKEN = 7
 # Cutting a text can change how its last word splits, so this many more tokens are read.
 _SPARE_TOKENS = 12
@@ -57,10 +59,19 @@ class Engine:
         self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
         self._sessions: dict[str, Any] = {}
         self._opening = threading.Lock()
+        self._narrowing_left = _NARROWED_CHARACTERS if vocabulary.can_narrow(self.folder) else 0
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        return Tokenizer.from_file(str(self.folder / vocabulary.WHOLE))
+
+    def tokenizer_for(self, texts: Sequence[str]) -> Tokenizer:
+        """One that is right for these texts, and quicker to get while the job is small."""
+        if "tokenizer" not in vars(self):
+            self._narrowing_left -= _CHARACTERS_A_NARROWING + sum(map(len, texts))
+            if self._narrowing_left >= 0:
+                return vocabulary.narrowed(self.folder, texts)
+        return self.tokenizer
 
     @cached_property
     def tensors(self) -> dict[str, Floats]:
@@ -75,14 +86,18 @@ class Engine:
 
     def tokenise(self, texts: Sequence[str], limit: int) -> list[Encoding]:
         """Each text's first tokens, `limit` with the special ones. The rest is never read."""
-        room = limit - self.tokenizer.num_special_tokens_to_add(is_pair=False)
+        frame = self.tokenizer_for([])
+        room = limit - frame.num_special_tokens_to_add(is_pair=False)
         found: dict[int, Encoding] = {}
         waiting: Sequence[int] = range(len(texts))
         cut = (room + _SPARE_TOKENS) * _USUAL_CHARACTERS_A_TOKEN
         while waiting:
             # A lone surrogate is not Unicode, and the tokenizer refuses it.
             starts = [texts[row][:cut].encode(errors="replace").decode() for row in waiting]
-            encodings = self.tokenizer.encode_batch_fast(starts, add_special_tokens=False)
+            tokenizer = self.tokenizer_for(starts)
+            encodings = tokenizer.encode_batch_fast(
+                starts, add_special_tokens=False
+            )
             found.update(zip(waiting, encodings, strict=True))
             waiting = [
                 row
@@ -93,7 +108,7 @@ class Engine:
             cut *= 4
         for encoding in found.values():
             encoding.truncate(room)
-        return [self.tokenizer.post_process(encoding) for encoding in found.values()]
+        return [frame.post_process(encoding) for encoding in found.values()]
 
     def run(
         self,
@@ -106,32 +121,41 @@ class Engine:
         beside: Sequence[ArrayLike] | None = None,
         advance: Callable[[int], object] = lambda _texts: None,
     ) -> Floats:
-        """One row an encoding: `reduce` is given a batch's `outputs`, as [texts, tokens, width].
+        """One row an encoding: `reduce` is given a run's `outputs`, as [texts, tokens, width].
 
-        `beside` has a value for each encoding. The batch's values follow its outputs.
+        `beside` has a value for each encoding. The run's values follow its outputs.
         """
         session = self._session(graph_name(fast=fast, first_only=first_only))
         tensors, layers = self.tensors, self.manifest["config"]["num_hidden_layers"]
 
-        def run_batch(rows: list[int]) -> Floats:
-            embeddings = self.word_vectors([encodings[row].ids for row in rows])
-            length = embeddings.shape[1]
-            embeddings += tensors["positions"][:length]
-            types = [encodings[row].type_ids for row in rows]
+        def run_batch(batch: list[Run]) -> Floats:
+            texts = [encodings[row] for run in batch for row in run.rows]
+            embeddings = self.word_vectors(list(chain(*(text.ids for text in texts))))
+            embeddings += np.vstack([tensors["positions"][: len(text)] for text in texts])
+            types = list(chain(*(text.type_ids for text in texts)))
             embeddings += tensors["token_types"].take(types, axis=0, mode="clip")
-            inputs: dict[str, Any] = {"embeddings": embeddings}
             if fast:
-                inputs["merges"] = merge_counts(length, layers)
-            own = [] if beside is None else [np.array([beside[row] for row in rows])]
-            return reduce(*session.run(list(outputs), inputs), *own)
+                inputs = {"texts": [len(texts)], "merges": merge_counts(len(texts[0]), layers)}
+            else:
+                inputs = layout_inputs(batch)
+            found = session.run(list(outputs), {"embeddings": embeddings, **inputs})
+            by_run = [
+                _by_run(rows, batch, first_only and name == "states")
+                for name, rows in zip(outputs, found, strict=True)
+            ]
+            if beside is not None:
+                by_run.append([np.array([beside[row] for row in run.rows]) for run in batch])
+            return np.concatenate(list(map(reduce, *by_run)))
 
-        batches = list(_batches(encodings, _BATCH_TOKENS[self.device] * (2 if fast else 1)))
+        workers = usable_cores() if self.device == "cpu" else 1
+        batches = list(plan_batches(list(map(len, encodings)), self.device, workers, fast=fast))
         results = []
-        with ThreadPoolExecutor(usable_cores() if self.device == "cpu" else 1) as workers:
-            for result in workers.map(run_batch, batches):
+        with ThreadPoolExecutor(workers) as pool:
+            for result in pool.map(run_batch, batches):
                 results.append(result)
                 advance(len(result))
-        return np.concatenate(results)[np.argsort(np.concatenate(batches))]
+        order = [row for batch in batches for run in batch for row in run.rows]
+        return np.concatenate(results)[np.argsort(order)]
 
     @cached_property
     def _words(self) -> Any:
@@ -150,12 +174,8 @@ def _build(model: str, precision: str, target: Path) -> None:
     build(model, precision, target)
 
 
-def _batches(encodings: Sequence[Tokens], tokens: int) -> Iterator[list[int]]:
-    """Texts of one length, so that nothing is padded and no text affects another's vector."""
-    by_length = defaultdict(list)
-    for row, encoding in enumerate(encodings):
-        by_length[len(encoding)].append(row)
-    for length, rows in sorted(by_length.items(), reverse=True):
-        size = max(1, min(tokens // length, -(-len(encodings) // (2 * usable_cores()))))
-        for start in range(0, len(rows), size):
-            yield rows[start : start + size]
+def _by_run(rows: Floats, batch: Sequence[Run], first_only: bool) -> list[Floats]:
+    """Each run's part of a batch's rows, as [texts, tokens, width]."""
+    shapes = np.array([(len(run.rows), 1 if first_only else run.length) for run in batch])
+    parts = np.split(rows, shapes.prod(axis=1).cumsum()[:-1])
+    return [part.reshape(*shape, -1) for part, shape in zip(parts, shapes, strict=True)]

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from polywire.inference.onnx_writer import Graph  # Slow to import, and only builds need it.
+if TYPE_CHECKING:  # Slow to import, and only builds need them.
+    from polywire.inference.layouts import EqualLengths
+    from polywire.inference.onnx_writer import Graph
 
 # Every layer but the last merges some tokens, the early ones a larger share. At equal work this
 # kept LaBSE's vectors closer than starting later or merging in fewer layers.
@@ -33,8 +34,9 @@ def merge_counts(length: int, layers: int) -> NDArray[np.int64]:
 class TokenMerger:
     """Writes the merging steps into a graph, which gains the input `merges`."""
 
-    def __init__(self, graph: "Graph", layers: int) -> None:
+    def __init__(self, graph: "Graph", layout: "EqualLengths", layers: int) -> None:
         self._graph = graph
+        self._layout = layout
         self._layers = layers
         self._merges = graph.input("merges", np.int64, [layers])
         self._sizes = ""
@@ -49,11 +51,12 @@ class TokenMerger:
         shape = graph("Concat", [1, 1], graph("Shape", query, start=1, end=2), [1], axis=0)
         return graph("Expand", graph("Unsqueeze", graph("Log", self._sizes), [1]), shape)
 
-    def merge(self, layer: int, tokens: str) -> str:
+    def merge(self, layer: int, rows: str) -> str:
         """Average the layer's share of odd tokens into their closest even ones, keeping order."""
         graph = self._graph
         if layer == self._layers - 1:
-            return tokens
+            return rows
+        tokens = self._layout.texts(rows)
         shape = graph("Shape", tokens, end=2)
         length = graph("Gather", shape, 1)
         positions = graph("Range", 0, length, 1)
@@ -82,14 +85,14 @@ class TokenMerger:
         weights = graph("Mul", graph("Cast", belongs, to=graph.FLOAT), sizes)
         totals = graph("ReduceSum", weights, [2])
         self._sizes = graph("Transpose", totals, perm=[0, 2, 1])
-        return graph("MatMul", graph("Div", weights, totals), tokens)
+        return self._layout.rows(graph("MatMul", graph("Div", weights, totals), tokens))
 
-    def restore(self, states: str) -> str:
+    def restore(self, rows: str) -> str:
         """Give each of the text's tokens the state of the one that it ended in."""
-        graph = self._graph
+        graph, states = self._graph, self._layout.texts(rows)
         for slots in reversed(self._moves):
             states = graph("GatherND", states, graph("Unsqueeze", slots, [2]), batch_dims=1)
-        return states
+        return self._layout.rows(states)
 
     def _cost(self, tokens: str, sizes: str, positions: str) -> str:
         """[texts, odd, even]: cosine distance, dearer for large tokens as in Ward's method."""

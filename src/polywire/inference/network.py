@@ -1,7 +1,6 @@
 """The transformer as an ONNX graph.
 
-Its input is a batch of equally long texts, already embedded, so it needs no padding or mask.
-Inside, tokens are the rows of one matrix.
+Its input is the tokens of a batch of texts, already embedded, as the rows of one matrix.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ import numpy as np
 
 from polywire.errors import ModelError
 from polywire.inference.checkpoint import Affine, Layer
+from polywire.inference.layouts import EqualLengths, Runs
 from polywire.inference.merging import TokenMerger
 from polywire.inference.onnx_writer import Graph
 from polywire.inference.quantising import FloatProjection, Int8Projection, Projection, Spread
@@ -68,50 +68,44 @@ class Network:
         graph: Graph,
         *,
         first_only: bool,
-        merger: TokenMerger | None = None,
+        fast: bool = False,
         observe: Observer = lambda _state: None,
     ) -> None:
-        """Write the nodes from `embeddings` to `states`, both [texts, tokens, width].
+        """Write the nodes from `embeddings` to `states`, both [tokens, width].
 
-        With `first_only`, the last layer works out the first token alone, which saves most of it.
-        Without a merger, `layer_N` holds the tokens that enter layer N, for heads that read them.
+        With `first_only`, the last layer works out each text's first token alone, which saves most
+        of it. Unless `fast`, `layer_N` holds the tokens that enter layer N, for heads to read.
         """
-        width = self.config["hidden_size"]
-        embeddings = graph.input("embeddings", np.float32, ["texts", "tokens", width])
-        by_text = graph("Concat", graph("Shape", embeddings, end=1), [-1, width], axis=0)
+        width, heads = self.config["hidden_size"], self.config["num_attention_heads"]
+        embeddings = graph.input("embeddings", np.float32, ["tokens", width])
+        equal = EqualLengths(graph, width) if fast else None
+        merger = equal and TokenMerger(graph, equal, len(self.blocks))
+        layout = equal or Runs(graph, width)
 
-        def texts(tokens: str) -> str:
-            return graph("Reshape", tokens, by_text)
+        def attend(query: str, key: str, value: str) -> str:
+            bias = merger.attention_bias(query) if merger else ""
+            return graph("MultiHeadAttention", query, key, value, "", "", bias, num_heads=heads)
 
-        def rows(tokens: str) -> str:
-            return graph("Reshape", tokens, [-1, width])
-
-        tokens = self._normalise(graph, rows(embeddings), self.embedding_norm)
+        tokens = self._normalise(graph, embeddings, self.embedding_norm)
         for number, block in enumerate(self.blocks):
             observe(tokens)
-            if merger is None:
-                graph.output(f"layer_{number}", texts(tokens))
-            if first_only and block is self.blocks[-1]:
+            if not fast:
+                graph.output(f"layer_{number}", tokens)
+            if narrows := first_only and block is self.blocks[-1]:
                 key, value = block.attend.write(graph, tokens, slice(1, None))
-                tokens = graph("Gather", texts(tokens), 0, axis=1)
+                tokens = layout.first_tokens(tokens)
                 (query,) = block.attend.write(graph, tokens, slice(1))
             else:
                 query, key, value = block.attend.write(graph, tokens)
-            query, key, value = texts(query), texts(key), texts(value)
-            bias = merger.attention_bias(query) if merger else ""
-            heads = self.config["num_attention_heads"]
-            context = rows(
-                graph("MultiHeadAttention", query, key, value, "", "", bias, num_heads=heads)
-            )
+            context = layout.attention(attend, query, key, value, narrows)
             observe(context)
             (mixed,) = block.mix.write(graph, context)
             tokens = self._normalise(graph, graph("Add", mixed, tokens), block.attention_norm)
             observe(tokens)
             if merger:
-                tokens = rows(merger.merge(number, texts(tokens)))
+                tokens = merger.merge(number, tokens)
             tokens = self._feed_forward(graph, tokens, block)
-        states = texts(tokens)
-        graph.output("states", merger.restore(states) if merger and not first_only else states)
+        graph.output("states", merger.restore(tokens) if merger and not first_only else tokens)
 
     def _feed_forward(self, graph: Graph, tokens: str, block: Block) -> str:
         activation = self.config.get("hidden_act", "gelu")

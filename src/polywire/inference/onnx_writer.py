@@ -1,6 +1,8 @@
 """A small notation for writing ONNX graphs whose weights share one file."""
 
 import hashlib
+from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -58,19 +60,39 @@ class Graph:
         self._constants: list[onnx.TensorProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._outputs: list[onnx.ValueInfoProto] = []
+        self._numbers = count()
 
     def __call__(self, operator: str, *operands: Operand, **attributes: Any) -> str:
         return self.several(1, operator, *operands, **attributes)[0]
 
     def several(
-        self, count: int, operator: str, *operands: Operand, **attributes: Any
+        self, results: int, operator: str, *operands: Operand, **attributes: Any
     ) -> list[str]:
-        """Add a node that has `count` results."""
-        results = [f"{operator}_{len(self._nodes)}_{number}" for number in range(count)]
+        """Add a node that has this many results."""
+        made = [f"{operator}_{next(self._numbers)}" for _ in range(results)]
         domain = _RUNTIME_DOMAIN if operator in _RUNTIME_OPERATORS else None
         names = [self._name(operand) for operand in operands]
-        self._nodes.append(helper.make_node(operator, names, results, domain=domain, **attributes))
-        return results
+        self._nodes.append(helper.make_node(operator, names, made, domain=domain, **attributes))
+        return made
+
+    def joined(self, steps: str, body: Callable[[str], str]) -> str:
+        """The rows that `body` gives for each step's number, end to end."""
+        step, going, before = (f"loop_{next(self._numbers)}" for _ in range(3))
+        outer, self._nodes = self._nodes, []
+        after, still_going = self("SequenceInsert", before, body(step)), self("Identity", going)
+        inner, self._nodes = self._nodes, outer
+
+        def scalar(name: str, kind: int) -> onnx.ValueInfoProto:
+            return helper.make_tensor_value_info(name, kind, [])
+
+        def parts(name: str) -> onnx.ValueInfoProto:
+            return helper.make_tensor_sequence_value_info(name, self.FLOAT, None)
+
+        inputs = [scalar(step, self.INT64), scalar(going, onnx.TensorProto.BOOL), parts(before)]
+        outputs = [scalar(still_going, onnx.TensorProto.BOOL), parts(after)]
+        loop = helper.make_graph(inner, step, inputs, outputs)
+        found = self("Loop", steps, "", self("SequenceEmpty"), body=loop)
+        return self("ConcatFromSequence", found, axis=0)
 
     def input(self, name: str, dtype: type[np.generic], shape: list[str | int]) -> str:
         kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))

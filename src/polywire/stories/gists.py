@@ -50,8 +50,9 @@ def _word_vectors(words: list[str], encoder: Encoder) -> Floats:
     width = encoder.engine.manifest["config"]["hidden_size"]
     vectors = np.empty((len(words), width), dtype=np.float32)
     parts = [slice(start, start + _WORDS_AT_ONCE) for start in range(0, len(words), _WORDS_AT_ONCE)]
+    tokenizer = encoder.engine.tokenizer_for(words)
     for part in parts:
-        split = encoder.engine.tokenizer.encode_batch_fast(words[part], add_special_tokens=False)
+        split = tokenizer.encode_batch_fast(words[part], add_special_tokens=False)
         ids = [encoding.ids for encoding in split]
         pieces, piece = np.unique(np.fromiter(chain(*ids), np.intp), return_inverse=True)
         word = np.repeat(np.arange(len(ids)), [len(word) for word in ids])
