@@ -15,7 +15,7 @@ import numpy as np
 from harness import DATA, interleaved
 
 import polywire
-from polywire.batch.stories import label_numbers
+from polywire.batch.given_stories import label_numbers
 from polywire.briefs.candidates import candidates
 from polywire.briefs.writing import brief_story, summarize_article
 from polywire.evaluation.overlap import score_overlap

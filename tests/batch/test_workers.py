@@ -15,7 +15,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import polywire
-from polywire.batch import archive, finished, workers
+from polywire.batch import archive, finished, story_briefs, workers
 from polywire.batch.workers import Workers
 from polywire.errors import ClusterError, ModelError
 from polywire.inference import portable
@@ -33,6 +33,8 @@ def _small_shards(monkeypatch):
     monkeypatch.setattr(chunks, "BATCH_ROWS", 40)
     monkeypatch.setattr(windows, "LEAST_ARTICLES", SAMPLE.height)
     monkeypatch.setattr(archive, "LEAST_ARTICLES", 60)
+    monkeypatch.setattr(story_briefs, "SHARD_ARTICLES", 50)
+    monkeypatch.setattr(story_briefs, "LEAST_ARTICLES", 60)
     monkeypatch.setattr(finished, "PATIENCE_SECONDS", 0)
 
 
@@ -60,6 +62,17 @@ def test_an_archive_in_windows_gives_each_month_its_own_stories(folder, tiny_mod
     story = dict(found.select("id", "story").iter_rows())
     assert copies.height >= 3
     assert [story[name] for name in copies["duplicate_of"]] == copies["story"].to_list()
+
+
+@pytest.mark.parametrize("is_given", [False, True])
+def test_briefs_in_shards_cite_their_own_stories(folder, tiny_model, is_given):
+    found = polywire.find_stories(folder, model=tiny_model).drop_nulls("story")
+    source = {"inputs": found} if is_given else {"inputs": folder, "model": tiny_model}
+    briefs = polywire.summarize(by="story", **source)
+    assert briefs.select("story", "articles").rows() == sorted(found["story"].value_counts().rows())
+    story = dict(found.select("id", "story").iter_rows())
+    cited = briefs.explode("cited_ids")
+    assert [story[name] for name in cited["cited_ids"]] == cited["story"].to_list()
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """Stories that a table already has, so that commands chain."""
 
+import polars as pl
+
 from polywire.errors import InputError
 from polywire.progress import log
 from polywire.records import Indices
@@ -15,16 +17,18 @@ def story_column(table: Table) -> str | None:
     return "story" if "story" in named else next(iter(named), None)
 
 
-def column_in_use(table: Table, encoder: object) -> str | None:
-    """`story_column`, for a command that would otherwise find stories with `encoder`."""
-    if column := story_column(table):
-        if encoder is not None:
-            raise InputError(f"the {column!r} column gives the stories; remove it to use a model")
-        log.info("using the stories of the %r column", column)
-    return column
+def note_use(column: str, encoder: object) -> None:
+    """For a command that would otherwise find stories with `encoder`."""
+    if encoder is not None:
+        raise InputError(f"the {column!r} column gives the stories; remove it to use an encoder")
+    log.info("using the stories of the %r column", column)
 
 
 def label_numbers(table: Table, column: str) -> Indices:
-    """A number for each article's value in `column`. An article with none stands alone."""
-    labels = as_text(table.frame[column]).gather(table.rows).str.strip_chars()
-    return numbered(label or row for row, label in enumerate(labels))
+    """A number for each article's value in `column`."""
+    return numbered_labels(table.frame[column].gather(table.rows))
+
+
+def numbered_labels(labels: pl.Series) -> Indices:
+    """An article with no label stands alone."""
+    return numbered(label or row for row, label in enumerate(as_text(labels).str.strip_chars()))

@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from polywire.batch.stories import Model, encoder_for, label_numbers
-from polywire.batch.summarize import story_column
-from polywire.batch.vector_cache import CachingEncoder, cached_rows
+from polywire.batch.archive import link_archive
+from polywire.batch.given_stories import label_numbers, note_use, story_column
+from polywire.batch.stories import Model, encoder_for, linker
+from polywire.batch.vector_cache import cached_rows
+from polywire.batch.workers import Workers
 from polywire.inference.encoder import Encoder
 from polywire.progress import log
 from polywire.records import Article, Floats, Story, Tone
@@ -22,7 +24,6 @@ from polywire.sources.columns import Columns
 from polywire.sources.moments import When
 from polywire.sources.table import Inputs, Table, read_table
 from polywire.stories.assembling import assemble
-from polywire.stories.linking import link_stories
 from polywire.text.language import read_languages
 
 _BUILT_IN_LABELS = ("negative", "neutral", "positive")
@@ -57,15 +58,17 @@ def make_report(
         if scope.admits(article.published) and topic.admits(article)
     ]
     articles = [table.articles[place] for place in kept]
-    column = story_column(table, encoder)
+    column = story_column(table)
     loaded, labels = None, {}
     if column:
+        note_use(column, encoder)
         numbers = label_numbers(table, column)
         labels = dict(zip(numbers.tolist(), table.frame[column].gather(table.rows), strict=True))
         stories = assemble(articles, numbers[kept])
     elif articles:
         loaded = encoder_for(encoder)
-        linking = link_stories(articles, CachingEncoder(loaded))
+        with Workers() as workers:
+            linking = link_archive(articles, linker(loaded), workers)
         stories = assemble(articles, linking.story + 1, linking.duplicate_of, linking.match)
     else:
         stories = []

@@ -11,8 +11,8 @@ from polywire.batch.vector_cache import CachingEncoder
 from polywire.batch.workers import Workers
 from polywire.errors import InputError
 from polywire.inference.encoder import Encoder
-from polywire.records import Indices, Story
-from polywire.sources.cells import as_text, stack
+from polywire.records import Story
+from polywire.sources.cells import stack
 from polywire.sources.columns import Columns
 from polywire.sources.table import Inputs, Table, read_batches
 from polywire.stories.assembling import assemble
@@ -20,7 +20,6 @@ from polywire.stories.baseline import link_by_embedding
 from polywire.stories.linking import Linking, link_stories, shift_for
 from polywire.stories.saved_score import open_encoder
 from polywire.stories.verifier import Verifier
-from polywire.text.matrices import numbered
 
 Model: TypeAlias = str | os.PathLike[str] | Encoder | None
 Verify: TypeAlias = str | os.PathLike[str] | Verifier | None
@@ -66,7 +65,7 @@ def linker(
     shift_for(breadth)
     if method not in ("hybrid", "embedding"):
         raise InputError(f"the method is hybrid or embedding, not {method!r}")
-    encoder = model if isinstance(model, Encoder) else CachingEncoder(open_encoder(model))
+    encoder = encoder_for(model)
     if method == "embedding":
         if verify is not None:
             raise InputError("the embedding method uses nothing else, so it takes no verifier")
@@ -76,7 +75,10 @@ def linker(
 
 
 def encoder_for(model: Model) -> Encoder:
-    return model if isinstance(model, Encoder) else open_encoder(model)
+    """With the vector cache, so that a job that is run again or resumed encodes nothing twice."""
+    if isinstance(model, CachingEncoder):
+        return model
+    return CachingEncoder(model if isinstance(model, Encoder) else open_encoder(model))
 
 
 def verifier_for(verify: Verify) -> Verifier | None:
@@ -85,25 +87,3 @@ def verifier_for(verify: Verify) -> Verifier | None:
 
 def as_records(table: Table, linking: Linking) -> list[Story]:
     return assemble(table.articles, linking.story + 1, linking.duplicate_of, linking.match)
-
-
-def gather_stories(table: Table, model: Model = None, breadth: float = 0.0) -> list[Story]:
-    """The stories that the table's `story` column names or, if it has none, that are found in it.
-
-    In the first case no model is loaded, and `story_labels` gives each id's own label.
-    """
-    if "story" in table.frame:
-        return assemble(table.articles, label_numbers(table, "story") + 1)
-    return as_records(table, link_table(table, model, breadth))
-
-
-def story_labels(table: Table) -> dict[int, object]:
-    """For a table with a `story` column: its value for each id that `gather_stories` gives."""
-    numbers = (label_numbers(table, "story") + 1).tolist()
-    return dict(zip(numbers, table.frame["story"].gather(table.rows), strict=True))
-
-
-def label_numbers(table: Table, column: str) -> Indices:
-    """A number for each article's value in `column`. An article with none stands alone."""
-    labels = as_text(table.frame[column]).gather(table.rows).str.strip_chars()
-    return numbered(label or row for row, label in enumerate(labels))

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from polywire.errors import OutputError
 from polywire.inference.cache import cache_folder
 from polywire.inference.encoder import Encoder
-from polywire.progress import log
+from polywire.progress import log, progress
 from polywire.records import Floats
 from polywire.sources.output import atomic_path
 
@@ -24,7 +24,8 @@ from polywire.sources.output import atomic_path
 MOST_BYTES = 4 * 2**30
 # Small segments count as this large, which bounds the number of files that a call opens.
 _LEAST_SEGMENT_BYTES = 4 * 2**20
-_SEGMENT_TEXTS = 16_384
+# What a kill can lose: about a minute's work.
+_SEGMENT_TEXTS = 2_048
 _KEY_BYTES = 16
 
 
@@ -64,14 +65,16 @@ def cached_rows(
     keys, firsts, places = np.unique(hashes, return_index=True, return_inverse=True)
     vectors = np.empty((len(keys), width), np.float32)
     missing = _fill(vectors, keys, folder)
-    for start in range(0, len(missing), _SEGMENT_TEXTS):
-        rows = missing[start : start + _SEGMENT_TEXTS]
-        vectors[rows] = compute(firsts[rows].tolist())
-        try:
-            _add_segment(folder, keys[rows], vectors[rows])
-            _evict(root)
-        except (OSError, OutputError) as error:
-            log.warning("vectors are not being cached: %s", error)
+    with progress("In all", len(missing)) as advance:
+        for start in range(0, len(missing), _SEGMENT_TEXTS):
+            rows = missing[start : start + _SEGMENT_TEXTS]
+            vectors[rows] = compute(firsts[rows].tolist())
+            try:
+                _add_segment(folder, keys[rows], vectors[rows])
+                _evict(root)
+            except (OSError, OutputError) as error:
+                log.warning("vectors are not being cached: %s", error)
+            advance(len(rows))
     return vectors[places]
 
 

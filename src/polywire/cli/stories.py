@@ -72,7 +72,6 @@ def stories(
     """Group articles into same-event stories, across languages. -o X.html writes a report."""
     from polywire.batch.archive import story_batches
     from polywire.batch.stories import as_records, link_table, linker
-    from polywire.batch.vector_cache import CachingEncoder
     from polywire.batch.workers import Workers
     from polywire.sources.inputs import find_sources
     from polywire.sources.output import check_output
@@ -82,9 +81,7 @@ def stories(
     if output:
         check_output(output, extra_suffixes=(".html",))
     find_sources(files)  # A mistyped name should not wait for a download.
-    encoder = CachingEncoder(
-        open_encoder(model, fast=fast, precision=precision, device=device, pooling=pooling)
-    )
+    encoder = open_encoder(model, fast=fast, precision=precision, device=device, pooling=pooling)
     with _verifying(verify, verify_calls, device) as verifier:
         if output and output.suffix.lower() != ".html":
             link = linker(encoder, breadth, method, verifier)
@@ -148,7 +145,8 @@ def evaluate_stories(
     columns: "Columns",
 ) -> None:
     """B-cubed scores of stories. The output of `stories` is scored as it is."""
-    from polywire.batch.stories import label_numbers, link_table
+    from polywire.batch.given_stories import label_numbers
+    from polywire.batch.stories import link_table
     from polywire.evaluation.stories import score_stories, story_columns
     from polywire.sources.table import read_table
     from polywire.stories.saved_score import open_encoder
@@ -189,6 +187,7 @@ def evaluate_pairs(
     columns: "Columns",
 ) -> None:
     """Score pairs against their `label` or `overall`; by the articles' `story`, if they have it."""
+    from polywire.batch.given_stories import story_column
     from polywire.batch.pairs import score_table_pairs
     from polywire.evaluation.pair_errors import find_errors
     from polywire.evaluation.stories import pair_labels, same_story, score_judgements
@@ -204,9 +203,9 @@ def evaluate_pairs(
     table = read_table(articles, columns)
     frame = read_frame(pairs, required=("a", "b", *([by] if by else [])))
     pair_labels(frame)  # A fault in them shows now, and not after the encoding.
-    if "story" in table.frame:
-        _refuse_verifier(verify, "story")
-        log.info("a pair counts as the same if the column 'story' says so")
+    if column := story_column(table):
+        _refuse_verifier(verify, column)
+        log.info("a pair counts as the same if the column %r says so", column)
         judged = same_story(table, frame)
     else:
         encoder = open_encoder(model, device=device, pooling=pooling)

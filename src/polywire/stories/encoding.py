@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import Any
 
 from polywire.inference.encoder import DEFAULT_MODEL, Encoder
 from polywire.records import Article
@@ -12,23 +13,14 @@ _CHARACTERS_READ = 3000
 _CLUTTER = re.compile(r"https?://[!-~]+|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:Z|[+-]\d\d:\d\d)?")
 
 
-def story_encoder(
-    model: str | os.PathLike[str] | None = None,
-    *,
-    fast: bool | None = None,
-    precision: str = "auto",
-    device: str = "cpu",
-    pooling: str | None = None,
-) -> Encoder:
+def story_encoder(model: str | os.PathLike[str] | None = None, **options: Any) -> Encoder:
+    return Encoder(model, **story_options(model, **options))
+
+
+def story_options(model: object, *, fast: bool | None = None, **options: Any) -> dict[str, Any]:
     """Tokens are merged for the default model only, the one known to hold up under it."""
-    return Encoder(
-        model,
-        fast=model in (None, DEFAULT_MODEL) if fast is None else fast,
-        precision=precision,
-        device=device,
-        pooling=pooling,
-        max_tokens=STORY_TOKENS,
-    )
+    fast = model in (None, DEFAULT_MODEL) if fast is None else fast
+    return options | {"fast": fast, "max_tokens": STORY_TOKENS}
 
 
 def story_text(article: Article) -> str:

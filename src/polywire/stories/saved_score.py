@@ -10,9 +10,9 @@ from typing import Any
 
 from polywire.errors import ModelError
 from polywire.inference.centring import is_labse
-from polywire.inference.encoder import DEFAULT_MODEL, Encoder
+from polywire.inference.encoder import Encoder
 from polywire.progress import log
-from polywire.stories.encoding import story_encoder
+from polywire.stories.encoding import story_encoder, story_options
 from polywire.stories.refitting import EVIDENCE, KINDS, Refit
 
 # In a folder of its own, since a change among the model's files has the engine build it again.
@@ -56,21 +56,18 @@ class SavedScore:
 
 
 class _RescoredEncoder(Encoder):
-    """An encoder whose score is kept in another folder than its weights."""
+    """The encoder that a folder with a score alone names."""
 
-    def __init__(self, encoder: Encoder, score_file: Path) -> None:
-        vars(self).update(vars(encoder))
-        self._plain, self.score_file = encoder, score_file
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _RescoredEncoder, (self._plain, self.score_file.resolve())
+    def __init__(self, folder: str | os.PathLike[str], **options: Any) -> None:
+        self.score_file = Path(folder).resolve() / SCORE_FILE
+        weights = SavedScore.read(self.score_file).encoder
+        super().__init__(weights, **story_options(weights, **options))
 
 
 def open_encoder(model: str | os.PathLike[str] | None = None, **options: Any) -> Encoder:
     """`story_encoder`, which also takes a folder from `polywire train stories --score-only`."""
-    path = Path(model or DEFAULT_MODEL) / SCORE_FILE
-    if path.is_file() and (weights := SavedScore.read(path).encoder):
-        return _RescoredEncoder(story_encoder(weights, **options), path)
+    if model and (path := Path(model) / SCORE_FILE).is_file() and SavedScore.read(path).encoder:
+        return _RescoredEncoder(model, **options)
     return story_encoder(model, **options)
 
 
