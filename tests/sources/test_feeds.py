@@ -1,9 +1,11 @@
 import csv
 import json
+from collections import Counter
 from datetime import UTC, datetime
+from xml.sax.saxutils import escape
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from polywire import Article
@@ -21,6 +23,65 @@ ATOM = """<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en"><title>Der Bot
 <published>2024-03-15T14:30:00Z</published><updated>2024-03-16T14:30:00Z</updated>
 <summary>Kurz</summary><content type="html">&lt;p>Die Regierung hat einen neuen Haushalt
 beschlossen.&lt;/p>&lt;script>x()&lt;/script>&lt;p>Mehr folgt.&lt;/p></content></entry></feed>"""
+OPML = """<opml version="2.0"><body><outline text="News">
+<outline text="Der Bote" xmlUrl="https://bote.example/?a=1&amp;b=2"/></outline></body></opml>"""
+JSON_FIELDS = [
+    "id",
+    "url",
+    "external_url",
+    "title",
+    "content_html",
+    "content_text",
+    "summary",
+    "date_published",
+    "date_modified",
+    "image",
+    "home_page_url",
+    "language",
+]
+XML_TAGS = [
+    "title",
+    "link",
+    "guid",
+    "description",
+    "pubDate",
+    "updated",
+    "enclosure",
+    "source",
+    "author",
+    "category",
+    "image",
+    "content:encoded",
+    "media:content",
+    "media:thumbnail",
+    "dc:date",
+    "language",
+    "itunes:image",
+    "georss:point",
+    "summary",
+    "content",
+    "entry",
+    "item",
+    "channel",
+    "width",
+]
+XML_ATTRIBUTES = [
+    "url",
+    "href",
+    "type",
+    "rel",
+    "medium",
+    "isPermaLink",
+    "mode",
+    "xml:base",
+    "xml:lang",
+    "src",
+]
+ODDITIES = [
+    *("", "text", "html", "xhtml", "base64", "alternate", "image/png", "&#xD800;", "&#0;", "<b>"),
+    *("http://[", "//:x", "https://a.example:x/", "javascript:1", "/path", "a@b.example (A)"),
+    *("0001-01-01T00:00:00+14:00", "9999-12-31T23:59:59-14:00", "Tue, 31 Feb 2024 25:61 +9999"),
+]
 
 
 def rss(*items, prolog=""):
@@ -139,6 +200,75 @@ def test_any_damage_is_survived_or_refused(start, length, junk):
     except InputError:
         return
     assert all(entry.article.id for entry in feed.entries)
+    assert_storable(feed)
+
+
+WORDING = st.text(st.characters(categories=["L", "N", "P"], include_characters="<> ")).map(
+    lambda text: " ".join(text.replace("&", "& ").replace("<", "< ").split())
+)
+JSON_VALUES = st.recursive(
+    st.none() | st.integers() | st.floats() | st.text(st.characters()) | st.sampled_from(ODDITIES),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(), inner, max_size=2),
+    max_leaves=2,
+)
+
+
+def assert_storable(feed):
+    """SQLite takes no lone surrogate, and a time must have its zone."""
+    assert (feed.title + feed.site).encode().decode() == feed.title + feed.site
+    for entry in feed.entries:
+        article = entry.article
+        texts = article.id, article.content, article.source, article.url, entry.image
+        assert "".join(texts).encode()
+        assert article.url == "" or article.url.lower().startswith(("http://", "https://"))
+        assert article.published is None or article.published.astimezone(UTC)
+
+
+@given(st.lists(st.tuples(WORDING, WORDING), max_size=4), st.sampled_from(["utf-8", "utf-16"]))
+def test_rss_and_json_feed_give_back_what_was_written(written, encoding):
+    xml = rss(
+        *(f"<title>{escape(a)}</title><description>{escape(b)}</description>" for a, b in written)
+    )
+    items = [{"title": title, "content_text": text} for title, text in written]
+    for document in (xml.decode(), json.dumps({"items": items}, ensure_ascii=False)):
+        entries = parse_feed(document.encode(encoding)).entries
+        assert [(at.article.title, at.article.text) for at in entries] == written
+
+
+@given(st.dictionaries(st.sampled_from(JSON_FIELDS), JSON_VALUES))
+def test_a_json_feed_may_hold_anything_in_any_field(fields):
+    assert_storable(parse_feed(json.dumps(fields | {"items": [fields, 7]}).encode()))
+
+
+@given(st.lists(st.tuples(*map(st.sampled_from, (XML_TAGS, XML_ATTRIBUTES, ODDITIES, ODDITIES)))))
+@example([("feedburner:origLink", "type", "text", "")])
+@example([("guid", "type", "text", "1<email>a</email>"), ("width", "url", "", "<b>")])
+@example([("guid", "type", "text", "1<content>a</content>")])
+def test_an_xml_feed_may_hold_anything_in_any_element(elements):
+    inner = "".join(
+        f'<{tag} {name}="{value}">{text}</{tag}>' for tag, name, value, text in elements
+    )
+    try:
+        feed = parse_feed(rss(inner).replace(b"<item>", inner.encode() + b"<item>"))
+    except InputError:
+        return
+    assert_storable(feed)
+
+
+@given(
+    st.lists(st.builds(Subscription, WORDING.filter(bool), WORDING.filter(bool), WORDING, WORDING))
+)
+def test_opml_gives_back_every_feed_in_its_folder(feeds):
+    assert Counter(parse_opml(render_opml(feeds))) == Counter(feeds)
+
+
+@given(st.integers(0, len(OPML)), st.integers(0, 20), st.text('<>&#;![]x9/\0"', max_size=6))
+def test_any_damage_to_opml_is_survived_or_refused(start, length, junk):
+    try:
+        feeds = parse_opml((OPML[:start] + junk + OPML[start + length :]).encode())
+    except InputError:
+        return
+    assert all(feed.url for feed in feeds)
 
 
 def test_opml_round_trip_and_bare_ampersands():

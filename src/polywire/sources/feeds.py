@@ -87,29 +87,29 @@ def _parse_xml(text: str, url: str) -> Feed:
             resolve_relative_uris=False,
             sanitize_html=False,
         )
-    except (ValueError, OverflowError, LookupError, AssertionError, AttributeError) as error:
+    except Exception as error:  # Odd nesting makes it raise nearly any kind.
         raise InputError(f"the feed's XML is too damaged to read: {error}") from error
     if not parsed.get("version") and not parsed.entries:
         raise InputError("not an RSS, Atom or JSON feed")
     head = parsed.feed
     items = [
         _Item(
-            guid=entry.get("id", "").strip(),
+            guid=_field(entry, "id"),
             link=_xml_link(entry),
             title=_xml_text(entry.get("title_detail")),
             text=max(
                 map(_xml_text, [*entry.get("content", []), entry.get("summary_detail")]), key=len
             ),
-            published=entry.get("published") or entry.get("created", ""),
+            published=_field(entry, "published") or _field(entry, "created"),
             # Asked for a missing "updated", feedparser's own look-up answers with "published".
-            updated=dict.get(entry, "updated", ""),
+            updated=dict.get(entry, "updated") or "",
             image=_xml_image(entry),
-            origin=entry.get("source", {}).get("href", ""),
+            origin=_field(entry.get("source") or {}, "href"),
         )
         for entry in parsed.entries
     ]
-    title, site = _xml_text(head.get("title_detail")), _absolute(url, head.get("link", ""))
-    entries = _entries(items, url or site, site, head.get("language") or "")
+    title, site = _xml_text(head.get("title_detail")), _absolute(url, _field(head, "link"))
+    entries = _entries(items, url or site, site, _field(head, "language"))
     return Feed(
         title, site, entries, str(parsed.get("bozo_exception", "")).removeprefix("<unknown>:")
     )
@@ -123,7 +123,7 @@ def _xml_text(detail: Mapping[str, str] | None) -> str:
 
 
 def _xml_link(entry: Any) -> str:
-    link: str = entry.get("feedburner_origlink") or entry.get("link", "")
+    link = _field(entry, "feedburner_origlink") or _field(entry, "link")
     # RSS takes a GUID for the link by default, but many are mere numbers.
     return "" if link == entry.get("id") and "://" not in link else link
 
@@ -164,6 +164,7 @@ def _parse_json(text: str, url: str) -> Feed:
 
 
 def _field(item: Mapping[str, Any], key: str) -> str:
+    """JSON may hold anything here, and feedparser gives None or a dict for an odd element."""
     value = item.get(key)
     if not isinstance(value, str | int | float):
         return ""

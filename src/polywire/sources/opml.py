@@ -11,7 +11,7 @@ from polywire.errors import InputError
 from polywire.sources.feeds import refuse_expanding_entities
 
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ def parse_opml(content: bytes) -> list[Subscription]:
     text = html_to_unicode(None, content)[1].lstrip()
     refuse_expanding_entities(text)
     # Exporters often leave the & in a feed's address unescaped.
-    repaired = _NOT_XML.sub("", _BARE_AMPERSAND.sub("&amp;", text))
+    repaired = NOT_XML.sub("", _BARE_AMPERSAND.sub("&amp;", text))
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False)
     try:
         root = etree.fromstring(repaired.encode(), parser)
@@ -51,10 +51,10 @@ def render_opml(subscriptions: Iterable[Subscription]) -> bytes:
     etree.SubElement(etree.SubElement(root, "head"), "title").text = "polywire feeds"
     folders = {"": etree.SubElement(root, "body")}
     for feed in subscriptions:
-        folder = _NOT_XML.sub("", feed.folder)
+        folder = NOT_XML.sub("", feed.folder)
         if folder not in folders:
             folders[folder] = etree.SubElement(folders[""], "outline", text=folder)
         named = {"text": feed.title or feed.url, "xmlUrl": feed.url, "htmlUrl": feed.site}
-        attributes = {name: _NOT_XML.sub("", value) for name, value in named.items() if value}
+        attributes = {name: NOT_XML.sub("", value) for name, value in named.items() if value}
         etree.SubElement(folders[folder], "outline", attributes, type="rss")
     return bytes(etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True))

@@ -1,6 +1,5 @@
 """Atom feeds of the reader's lists, for any feed reader."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,6 +14,7 @@ from starlette.responses import Response
 from polywire.errors import InputError
 from polywire.newsroom.digests import Digest
 from polywire.records import Article
+from polywire.sources.opml import NOT_XML
 from polywire.web.pages.account import shown_once
 from polywire.web.pages.news import A_PAGE
 from polywire.web.pages.search import SearchForm
@@ -24,7 +24,6 @@ from polywire.web.site import Anyone, Visit, runs_in
 router = APIRouter()
 
 _TITLES = {"top": "Top stories", "for-you": "For you", "blind-spots": "Blind spots"}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SENTENCES = 3
 
 
@@ -87,7 +86,7 @@ def _feed(visit: Visit, title: str, path: str, entries: Sequence[Entry]) -> Resp
     text = template.render(
         site=visit.base_url, title=title, path=path, updated=updated, entries=entries
     )
-    content = _NOT_XML.sub("", text).encode()
+    content = NOT_XML.sub("", text).encode()
     headers = {"ETag": f'"{blake2b(content, digest_size=12).hexdigest()}"'}
     if headers["ETag"] in visit.request.headers.get("if-none-match", ""):
         return Response(status_code=HTTPStatus.NOT_MODIFIED, headers=headers)
