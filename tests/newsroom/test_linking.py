@@ -146,6 +146,17 @@ def test_a_crowded_window_is_cut_down_to_the_nearest_stories(room, tag_linker, m
     assert len(tag_linker[-1]) <= 41
 
 
+def test_a_large_import_is_compared_with_its_own_stories_however_early_they_came(
+    room, tag_linker, monkeypatch
+):
+    monkeypatch.setattr(window, "_MOST_CONTEXT", 30)
+    match = "football cup final penalties keeper saves stadium #cup"
+    room.add([report("cup", match), *(report(f"{n}", f"item {n} of the day") for n in range(100))])
+    room.add([report("new", f"{match} again"), *(report(f"n{n}", f"item {n}") for n in range(9))])
+    assert story_of(room)["new"] == story_of(room)["cup"]
+    assert len(tag_linker[-1]) <= 40
+
+
 def test_posts_react_to_stories_and_never_make_or_merge_one(room, tag_linker):
     room.add([report("early", "", text="Shaking! #quake", kind="post")])
     assert room.get_top_stories() == []

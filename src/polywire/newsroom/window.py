@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from polywire.records import Floats
+from polywire.records import Floats, Indices
 from polywire.store import items, stories, vectors
 from polywire.store.database import Transaction
 from polywire.store.items import Item
@@ -16,11 +16,11 @@ REACH = timedelta(days=3)
 """How far before and after itself an item looks for its story."""
 _MOST_A_SIDE = 20_000
 # Linking takes about 35 KB of memory an article.
-_MOST_CONTEXT = 15_000
+_MOST_CONTEXT = 8000
 # A window of up to this many articles, or this many for each new item, is taken whole.
 _SMALL_WINDOW = 2000
 _NEIGHBOURS = 20
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE = 128
 _EARLIEST = datetime.min.replace(tzinfo=UTC) + REACH
 
 
@@ -50,28 +50,33 @@ def window_around(new: Sequence[Item]) -> stories.Window:
 
 
 def context_of(db: Transaction, new: Encoded) -> Context:
-    """The window's articles or, if they are many, its stories with a neighbour of a new item."""
+    """The window's articles or, if they are many, those of the stories nearest to the new items."""
     story_of = stories.linked_articles(db, window_around(new.items))
-    near = {story_of[key] for key in near_to(db, new, list(story_of))}
-    keys = sorted(key for key, story in story_of.items() if story in near)
-    found = Encoded.load(db, keys[-_MOST_CONTEXT:])
+    nearest = dict.fromkeys(story_of[key] for key in near_to(db, new, list(story_of)))
+    place = {story: n for n, story in enumerate(nearest)}
+    ranked = sorted((place[story], key) for key, story in story_of.items() if story in place)
+    found = Encoded.load(db, (key for _, key in ranked[:_MOST_CONTEXT]))
     return Context(found.items, found.rows, is_whole=len(found.items) == len(story_of))
 
 
 def near_to(db: Transaction, new: Encoded, keys: list[int]) -> list[int]:
-    """Each new item's nearest among `keys`, or all of those if they are few."""
+    """Among `keys`, every new item's nearest, then its second nearest, and so on. All, if few."""
     neighbours = max(_NEIGHBOURS, _SMALL_WINDOW // len(new.items))
-    if len(keys) <= neighbours * len(new.items):
+    if len(keys) <= min(neighbours * len(new.items), _MOST_CONTEXT):
         return keys
     stored = vectors.get(db, keys)
     if len(stored.keys) <= neighbours:
         return keys
     # Without their mean, the queries no longer favour the rows that are close to everything.
     queries = new.rows - stored.rows.mean(axis=0)
-    nearest = [
-        np.argpartition(queries[start : start + _ROWS_AT_ONCE] @ stored.rows.T, -neighbours)[
-            :, -neighbours:
-        ]
-        for start in range(0, len(queries), _ROWS_AT_ONCE)
-    ]
-    return [int(key) for key in stored.keys[np.unique(np.concatenate(nearest))]]
+    nearest = np.empty((len(queries), neighbours), np.intp)
+    for start in range(0, len(queries), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        nearest[part] = _best_columns(queries[part] @ stored.rows.T, neighbours)
+    return list(dict.fromkeys(stored.keys[nearest.T.ravel()].tolist()))
+
+
+def _best_columns(scores: Floats, count: int) -> Indices:
+    """For each row, best first."""
+    best = np.argpartition(scores, -count)[:, -count:]
+    return np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, 1)), 1)
