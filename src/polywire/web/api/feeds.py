@@ -1,14 +1,15 @@
 """Feeds and uploaded files."""
 
-from datetime import datetime
 from http import HTTPStatus
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Form, UploadFile
 from pydantic import Field
 from starlette.responses import Response
 
 from polywire.newsroom import receiving
+from polywire.newsroom.receiving import Upload
+from polywire.newsroom.results import Feed
 from polywire.sources.columns import Columns, DateOrder
 from polywire.web import subscribing
 from polywire.web.api.models import Changes, Given, Listed, Sent
@@ -27,29 +28,6 @@ class NewFeed(Sent):
     """Also fetch the page behind each entry."""
 
 
-class Feed(Given):
-    id: int
-    url: str
-    """Without its password or token."""
-    title: str
-    folder: str
-    health: Literal["new", "ok", "failing", "gone"]
-    error: str
-    failures: int
-    """In a row."""
-    items: int
-    checked: datetime | None
-    succeeded: datetime | None
-    resting_until: datetime | None
-    full_text: bool
-
-
-class Upload(Given):
-    id: int
-    name: str
-    items: int
-
-
 class Uploaded(Given):
     changes: Changes
     feeds: int
@@ -60,7 +38,7 @@ class Uploaded(Given):
 @runs_in("reading")
 def list_feeds(visit: Owner) -> Listed[Feed]:
     """Every feed and its health. Owners only."""
-    return Listed[Feed](data=[Feed.model_validate(feed) for feed in visit.room.get_feeds()])
+    return Listed[Feed](data=visit.room.get_feeds())
 
 
 @router.post("/feeds", status_code=HTTPStatus.CREATED)
@@ -105,8 +83,7 @@ def upload_file(
 @runs_in("reading")
 def list_uploads(visit: Owner) -> Listed[Upload]:
     """The tables that were uploaded. Owners only."""
-    found = receiving.get_uploads(visit.room.database)
-    return Listed[Upload](data=[Upload.model_validate(upload) for upload in found])
+    return Listed[Upload](data=receiving.get_uploads(visit.room.database))
 
 
 @router.delete("/uploads/{id}", status_code=HTTPStatus.NO_CONTENT)

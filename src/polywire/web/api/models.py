@@ -172,11 +172,6 @@ class Recommendation(Given):
         )
 
 
-class Failure(Given):
-    url: str
-    error: str
-
-
 class Changes(Given):
     """What was stored. It is found by word at once, and gets its story in the background."""
 
@@ -187,5 +182,5 @@ class Changes(Given):
     """Rows of a file that are malformed or have no text."""
     too_old: int
     """Past the newsroom's retention period."""
-    failures: list[Failure]
+    failures: list[results.Failure]
     """A feed that could not be read now. It is tried again."""

@@ -11,8 +11,9 @@ from polywire.newsroom import audience
 from polywire.newsroom.desk import Action
 from polywire.newsroom.filtering import read_filters
 from polywire.store.filters import Filters
+from polywire.store.readers import Reader
 from polywire.web import limits
-from polywire.web.api.models import Given, Id, Limit, Listed, Name, Recommendation, Sent
+from polywire.web.api.models import Id, Limit, Listed, Name, Recommendation, Sent
 from polywire.web.refusals import looking_up
 from polywire.web.site import Anyone, runs_in
 
@@ -60,14 +61,6 @@ class WishChanges(Sent):
     """From 0 (best match first) to 1 (as varied as can be)."""
 
 
-class Reader(Given):
-    name: str
-    languages: list[str]
-    muted_words: list[str]
-    muted_sources: list[str]
-    variety: float
-
-
 @router.get("/recommendations")
 @runs_in("reading")
 def recommend(visit: Anyone, query: Annotated[Choice, Query()]) -> Listed[Recommendation]:
@@ -94,7 +87,7 @@ def give_feedback(visit: Anyone, body: Feedback) -> None:
 @runs_in("reading")
 def get_me(visit: Anyone) -> Reader:
     """Your languages and mutes."""
-    return Reader.model_validate(visit.room.get_reader(visit.reader))
+    return visit.room.get_reader(visit.reader)
 
 
 @router.patch("/me")
@@ -102,4 +95,4 @@ def get_me(visit: Anyone) -> Reader:
 def change_me(visit: Anyone, body: WishChanges) -> Reader:
     """Change your languages and mutes."""
     wishes: dict[str, Any] = body.model_dump(exclude_none=True)
-    return Reader.model_validate(visit.room.set_reader(visit.reader, **wishes))
+    return visit.room.set_reader(visit.reader, **wishes)
