@@ -10,6 +10,7 @@ about 1.5 GB into FOLDER, which later runs reuse.
 import subprocess
 import sys
 import time
+from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -21,7 +22,6 @@ from newsroom_harness import DAILY_RATE, Prepared, fill
 from polywire.newsroom import nearest, search
 from polywire.sources.table import read_table
 from polywire.store import vectors
-from polywire.store.filters import Filters
 
 SIZES = (10_000, 200_000)
 ADDED, REPEATS = 100, 5
@@ -87,6 +87,8 @@ def find(rooms, articles, prepared):
     report("search", room.search, queries)
     report("search in one language", lambda query: room.search(query, lang="ru"), queries[:100])
     report("search in one week", lambda query: room.search(query, since=START), queries[:100])
+    busiest = Counter(article.source for article in articles).most_common(1)[0][0]
+    report("search in one source", lambda query: room.search(query, source=busiest), queries[:100])
     report("top", lambda _: room.get_top_stories(), range(30))
     command = [sys.executable, "-m", "polywire", "search", "--db", room.database.path]
     for options in ([], ["--no-meaning"]):
@@ -99,10 +101,10 @@ def find(rooms, articles, prepared):
         )
     with room.database.reading() as db:
         everything = vectors.get(db, range(1, 2 * SIZES[1]))
-        kept = []
+        kept, sketches = [], nearest.Sketches()
         for query in prepared.encoder.encode(queries[:100]):
             exact = everything.keys[np.argpartition(everything.rows @ query, -10)[-10:]]
-            kept.append(np.isin(exact, nearest.shortlist(db, query, Filters(), search.SHORTLIST)))
+            kept.append(np.isin(exact, sketches.shortlist(db, query, None, search.SHORTLIST)))
     print(f"of the 10 nearest vectors, the sketches keep {np.mean(kept):.3f}")
 
 

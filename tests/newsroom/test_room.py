@@ -143,3 +143,12 @@ def test_a_backup_is_a_private_working_newsroom_and_never_the_original(room, tmp
             room.backup(copy.database.path)
     with pytest.raises(OutputError, match="the newsroom itself"):
         room.backup(room.database.path)
+
+
+def test_an_empty_newsroom_does_not_replace_a_backup(room, tmp_path):
+    room.add(ROWS, link=False)
+    room.backup(tmp_path / "copy.db")
+    with Newsroom(tmp_path / "mistyped.db") as empty, pytest.raises(OutputError, match="is empty"):
+        empty.backup(tmp_path / "copy.db")
+    with Newsroom(tmp_path / "copy.db") as copy:
+        assert copy.count_items() == len(ROWS)

@@ -8,6 +8,7 @@ from polywire.errors import InputError
 from polywire.inference.pooling import unit
 from polywire.newsroom import search
 from polywire.newsroom.sketch import Sketch
+from tests.tiny_models import write_bert
 
 TEXTS = {
     "zh": "严重干旱使该国稻米减产",
@@ -82,6 +83,26 @@ def test_meaning_finds_what_words_miss_within_the_filters(room, tag_linker, monk
     assert found(room, '"cup final" won') == ["cup"]
     room.remove_item("cup")
     assert "cup" not in found(room, query) + found(room, "football")
+
+
+def test_sketches_in_memory_follow_what_another_process_does(
+    room, tag_linker, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(search, "_DEPTH", 1)
+    monkeypatch.setattr(search, "SHORTLIST", 1)
+    match, query = "football cup final penalties", "football cup final penalties tomorrow"
+    room.add([{"title": f"report number {n}"} for n in range(50)])
+    with Newsroom(room.database.path) as reader:
+        assert len(found(reader, query, limit=1)) == 1
+        room.add([{"id": f"cup{n}", "title": f"{match} {n}"} for n in range(8)])
+        assert found(reader, query, limit=1)[0].startswith("cup")
+        for n in range(8):
+            room.remove_item(f"cup{n}")
+        assert len(found(reader, query, limit=1)) == 1
+        narrower = write_bert(tmp_path / "other", seed=1, width=32)
+        with Newsroom(room.database.path, encoder=narrower) as changed:
+            changed.add([{"id": "cup", "title": match}])
+        assert found(reader, query, limit=1) == ["cup"]
 
 
 def test_a_word_match_comes_first_even_while_it_waits_for_its_vector(room, tag_linker):

@@ -41,6 +41,12 @@ def test_any_id_comes_back_as_it_was_sent(client, name):
     assert client.get(f"{API}/items/{quote(str(name), safe='')}").json()["id"] == str(name)
 
 
+def test_an_id_that_one_request_repeats_names_one_item(client):
+    twice = [{"id": "a", "title": "Rice banned"}, {"id": "a", "title": "Ban lifted"}]
+    client.post(f"{API}/items", json={"items": twice})
+    assert [(at["id"], at["title"]) for at in walk(client, "/items")] == [("a", "Ban lifted")]
+
+
 def test_one_unusable_item_stores_nothing(client, room):
     answer = client.post(f"{API}/items", json={"items": [ITEMS[0], {"id": "x", "title": " "}]})
     assert answer.json()["error"]["message"] == "items.1 has no title or text"

@@ -124,6 +124,18 @@ def test_reading_one_copy_marks_the_story_and_can_be_undone(client, room, storie
     assert headlines(read(client, "/history")) == []
 
 
+def test_an_article_is_new_if_it_arrived_after_the_visit_whenever_it_was_published(
+    client, room, stories
+):
+    read(client, f"/stories/{stories['quake']}")
+    with room.database.writing() as db:
+        db.execute("UPDATE feedback SET time = time - 60")
+        db.execute("UPDATE items SET arrived = arrived - 60")
+    assert texts(read(client, "/"), "//*[@class='fresh']") == []
+    room.add([{"title": "Aftershock #quake", "published": "2026-03-10T11:00:00Z"}])
+    assert texts(read(client, "/"), "//*[@class='fresh']") == ["1 new"]
+
+
 @pytest.mark.parametrize("header", [{"Sec-Fetch-Site": "cross-site"}, {"Sec-Purpose": "prefetch"}])
 def test_only_the_readers_own_visit_counts_as_reading(client, room, stories, header):
     read(client, f"/stories/{stories['quake']}", **header)

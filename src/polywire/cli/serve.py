@@ -12,7 +12,12 @@ import typer
 from polywire.cli.display import printable
 from polywire.cli.model_options import EncoderOption
 from polywire.cli.newsroom import open_newsroom
-from polywire.cli.newsroom_options import ClassifierOption, DatabaseOption, PrivateOption
+from polywire.cli.newsroom_options import (
+    ClassifierOption,
+    DatabaseOption,
+    PrivateOption,
+    VerifierOption,
+)
 from polywire.errors import InputError
 from polywire.progress import log
 
@@ -44,6 +49,7 @@ def serve(
     allow_private: PrivateOption = False,
     encoder: EncoderOption = None,
     classifier: ClassifierOption = None,
+    verify: VerifierOption = None,
 ) -> None:
     """Serve the reader and the API, and keep the newsroom current."""
     # Before NumPy loads. A page's small products would wait for a core that the encoder has.
@@ -53,10 +59,9 @@ def serve(
     from polywire.web.serving import run
 
     address = Address.of(host, public_url)
-    with open_newsroom(db, encoder, classifier) as room:
+    with open_newsroom(db, encoder, classifier, verify) as room:
         app = create_app(room, address, poll_minutes=poll_minutes, allow_private=allow_private)
-        room.encoding.remember_choice()
-        room.toning.remember_choice()
+        room.remember_models()
         run(app, address, port, announce, room.close)
 
 

@@ -64,8 +64,8 @@ class Digest:
 
     @property
     def unread(self) -> int:
-        """How many articles are newer than the reader's last visit, if there was one."""
-        return self.mark.is_read and sum(at.seconds > self.mark.seconds for at in self.articles)
+        """How many articles have arrived since the reader's last visit, if there was one."""
+        return self.mark.is_read and sum(at.arrived > self.mark.seconds for at in self.articles)
 
 
 @dataclass(frozen=True, slots=True)

@@ -92,9 +92,7 @@ def encode_waiting(database: Database, encoder: "Encoder") -> None:
                 return
             rows = encoder.encode([story_text(item.article) for item in batch])
             with database.writing() as db:
-                # Another writer may have edited or removed some meanwhile.
-                now = {item.key: item.article for item in items.get(db, (at.key for at in batch))}
-                kept = [n for n, item in enumerate(batch) if now.get(item.key) == item.article]
+                kept = items.still_as_read(db, batch)
                 vectors.save(db, [batch[n].key for n in kept], rows[kept])
             refresh_sketches(database)
             advance(len(batch))

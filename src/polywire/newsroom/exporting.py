@@ -54,6 +54,11 @@ def back_up(database: Database, path: Path) -> None:
     _refuse_to_overwrite(database, path)
     if Path(f"{path}-wal").exists():
         raise OutputError(f"cannot write {path}: it is a database that is in use")
+    with database.reading() as db:
+        is_empty = not (items.count(db, Filters()) or feeds.all_of(db))
+    # A mistyped --db is a new newsroom, which must not take the place of last night's copy.
+    if is_empty and path.exists():
+        raise OutputError(f"{path} is left as it is: the newsroom {database.path} is empty")
     with atomic_path(path) as draft:
         draft.touch(mode=0o600)
         database.copy_to(draft)

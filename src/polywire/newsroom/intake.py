@@ -99,7 +99,7 @@ class Intake:
             elif entries.was_removed(db, entry):
                 continue
             else:
-                key = entries.insert(db, entry, time)
+                key = entries.insert(db, entry, time, self.now)
                 added[entry.article.kind].append(key)
             entries.note_listing(db, key, entry)
             self._claimed.add(key)

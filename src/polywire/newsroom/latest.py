@@ -31,9 +31,8 @@ class Latest(Generic[T]):
         self._failure = ""
 
     def get(self, db: Transaction) -> T:
-        if (
-            self.may_lag and self._failure
-        ):  # Trying again, perhaps a download, is that thread's job.
+        # Trying again, perhaps a download, is that thread's job.
+        if self.may_lag and self._failure:
             raise ModelError(self._failure)
         if self._kept and self.may_lag and (self._is_slow or self._loading.locked()):
             return self._kept[1]

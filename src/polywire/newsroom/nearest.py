@@ -4,28 +4,40 @@ import numpy as np
 
 from polywire.newsroom.sketch import Sketch
 from polywire.records import Floats, Indices
-from polywire.store import items, vectors
+from polywire.store import vectors
 from polywire.store.database import Database, Transaction
-from polywire.store.filters import Filters
 
 
-def shortlist(db: Transaction, query: Floats, filters: Filters, size: int) -> Indices:
-    """The keys of the `size` items that seem nearest, in no order."""
-    allowed = items.keys_matching(db, filters) if filters else None
-    if allowed is not None and len(allowed) <= size:
-        return allowed
-    keys, estimates = [np.empty(0, np.intp)], [np.empty(0, np.float32)]
-    for block, data in vectors.sketches(db):
-        if sketch := Sketch.from_bytes(data) if data else _sketch_of(db, block):
-            keys.append(sketch.keys)
-            estimates.append(sketch.cosines(query))
-    all_keys, all_estimates = np.concatenate(keys), np.concatenate(estimates)
-    if allowed is not None:
-        passes = np.isin(all_keys, allowed)
-        all_keys, all_estimates = all_keys[passes], all_estimates[passes]
-    if len(all_keys) <= size:
-        return all_keys
-    return all_keys[np.argpartition(all_estimates, -size)[-size:]]
+class Sketches:
+    """Kept in memory from the first search on, at about 120 bytes an item. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[int, int], Sketch] = {}
+
+    def shortlist(
+        self, db: Transaction, query: Floats, allowed: Indices | None, size: int
+    ) -> Indices:
+        """The keys of the `size` items that seem nearest, in no order. `allowed` is ascending."""
+        if allowed is not None and len(allowed) <= size:
+            return allowed
+        scanned = [at for at in self._current(db) if allowed is None or _overlap(at.keys, allowed)]
+        if not scanned:
+            return np.empty(0, np.intp)
+        keys = np.concatenate([sketch.keys for sketch in scanned])
+        estimates = np.concatenate([sketch.cosines(query) for sketch in scanned])
+        if allowed is not None:
+            passing = np.flatnonzero(np.isin(keys, allowed))
+            keys, estimates = keys[passing], estimates[passing]
+        return keys if len(keys) <= size else keys[np.argpartition(estimates, -size)[-size:]]
+
+    def _current(self, db: Transaction) -> list[Sketch]:
+        """As this transaction sees them. Only the blocks that have changed are read again."""
+        self._kept = current = {
+            (block, stamp): sketch
+            for block, stamp in vectors.block_stamps(db)
+            if (sketch := self._kept.get((block, stamp)) or _stored_sketch(db, block))
+        }
+        return list(current.values())
 
 
 def refresh_sketches(database: Database) -> None:
@@ -36,6 +48,16 @@ def refresh_sketches(database: Database) -> None:
         with database.writing() as db:
             sketch = _sketch_of(db, block)
             vectors.save_sketch(db, block, sketch.to_bytes() if sketch else None)
+
+
+def _overlap(keys: Indices, others: Indices) -> bool:
+    first, last = np.searchsorted(others, [keys[0], keys[-1] + 1])
+    return bool(first < last)
+
+
+def _stored_sketch(db: Transaction, block: int) -> Sketch | None:
+    data = vectors.sketch(db, block)
+    return Sketch.from_bytes(data) if data else _sketch_of(db, block)
 
 
 def _sketch_of(db: Transaction, block: int) -> Sketch | None:

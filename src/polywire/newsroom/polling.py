@@ -45,7 +45,7 @@ class Poll:
         # Those that a deadline cut off last time come first.
         due = sorted(due, key=lambda feed: feed.checked.timestamp() if feed.checked else 0)
         changes = Changes()
-        sites: list[tuple[Subscription, Reply]] = []
+        leads: dict[Subscription, list[str]] = {}
         with progress("Fetching feeds", len(due), "feeds") as advance:
             for position, reply in fetch_all([self._request(feed) for feed in due], self.deadline):
                 feed = due[position]
@@ -56,9 +56,11 @@ class Poll:
                     if feed.succeeded:
                         changes += self._fail(feed, replace(reply, error=str(error)))
                     else:
-                        sites.append((feed, reply))
+                        from polywire.sources.web.pages import feed_addresses
+
+                        leads[feed] = feed_addresses(reply)
                 advance(1)
-        changes += self._discover(sites)
+        changes += self._discover(leads)
         return replace(changes, feeds_unreached=len(due) - changes.feeds_checked)
 
     def _request(self, feed: Subscription) -> Request:
@@ -73,14 +75,9 @@ class Poll:
             return self._succeed(feed, reply, None)
         return self._succeed(feed, reply, _parse(reply))
 
-    def _discover(self, sites: list[tuple[Subscription, Reply]]) -> Changes:
+    def _discover(self, leads: dict[Subscription, list[str]]) -> Changes:
         """Try each site's likeliest feed address, then the next for those still without one."""
-        if not sites:
-            return Changes()
-        from polywire.sources.web.pages import feed_addresses
-
         changes = Changes()
-        leads = {site: feed_addresses(page) for site, page in sites}
         while leads:
             trying, leads = list(leads.items()), {}
             requests = [replace(self._request(site), address=left[0]) for site, left in trying]

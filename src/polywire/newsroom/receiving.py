@@ -1,7 +1,7 @@
 """What arrives over HTTP: addresses, uploads and a site's items. None can name a local file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from shutil import copyfileobj
@@ -54,7 +54,10 @@ def read_records(records: Sequence[Mapping[str, object]]) -> Table:
 
 def store_records(database: Database, records: Sequence[Mapping[str, object]]) -> Changes:
     """A site's own items. One whose id the site has sent before replaces that."""
-    articles = read_records(records).articles
+    table = read_records(records)
+    # Within one request too, where the table's reader would make up another id for the repeat.
+    latest = dict(zip(table.written_ids, table.articles, strict=True))
+    articles = [replace(article, id=written) for written, article in latest.items()]
     with database.writing() as db:
         intake = Intake(origins.find_or_add(db, SITE), datetime.now(UTC), ids_are_final=True)
         return intake.take(db, articles, "given")

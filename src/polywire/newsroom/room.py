@@ -15,7 +15,7 @@ from polywire.errors import InputError
 from polywire.newsroom import generating, ranking, reading, retention, subscriptions, updating
 from polywire.newsroom.encoding import Encoding
 from polywire.newsroom.filtering import FilterOptions, read_filters
-from polywire.newsroom.nearest import refresh_sketches
+from polywire.newsroom.nearest import Sketches, refresh_sketches
 from polywire.newsroom.readers import DEFAULT_READER, Wishes, reader_name, thumb_value, with_wishes
 from polywire.newsroom.results import Changes, Feed, Hit, Recommendation
 from polywire.newsroom.toning import Toning
@@ -64,6 +64,7 @@ class Newsroom:
         self.encoding = Encoding(self.database, encoder)
         self.toning = Toning(self.database, self.encoding, classifier)
         self.verifying = Verifying(self.database, verify)
+        self._sketches = Sketches()
 
     def __enter__(self) -> Self:
         return self
@@ -90,7 +91,7 @@ class Newsroom:
         """
         from polywire.newsroom.adding import Adding
 
-        self._remember_models()
+        self.remember_models()
         adding = Adding(self.database, columns, allow_private, full_text)
         changes, wanted = adding.read(sources)
         if wanted:
@@ -111,7 +112,7 @@ class Newsroom:
         link: bool = True,
     ) -> Changes:
         """Poll the feeds that are due, for at most `deadline` seconds, and link what is new."""
-        self._remember_models()
+        self.remember_models()
         changes = updating.poll_feeds(
             self.database, time.monotonic() + deadline, force=force, allow_private=allow_private
         )
@@ -181,7 +182,7 @@ class Newsroom:
         parsed, chosen = parse_query(query), self.read_filters(filters)
         with self.database.reading() as db:
             encoder = self.encoding.encoder_for(db) if meaning else None
-            return search(db, parsed, encoder, chosen, _checked(limit))
+            return search(db, self._sketches, parsed, encoder, chosen, _checked(limit))
 
     def recommend(
         self, reader: str = DEFAULT_READER, limit: int = 20, *, lang: str | Iterable[str] = ()
@@ -338,7 +339,8 @@ class Newsroom:
         with self.database.reading() as db:
             return read_filters(filters, tones.labels(db))
 
-    def _remember_models(self) -> None:
+    def remember_models(self) -> None:
+        """Make the models that were named at opening the newsroom's own, as any update does."""
         self.encoding.remember_choice()
         self.toning.remember_choice()
         self.verifying.remember_choice()

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from polywire.newsroom import nearest
+from polywire.newsroom.nearest import Sketches
 from polywire.newsroom.query import Query
 from polywire.newsroom.results import Hit
 from polywire.newsroom.window import Encoded
@@ -32,25 +33,46 @@ _BEST_SCORE = (1 + _WORDS_WEIGHT) / _K
 
 
 def search(
-    db: Transaction, query: Query, encoder: "Encoder | None", filters: Filters, limit: int
+    db: Transaction,
+    sketches: Sketches,
+    query: Query,
+    encoder: "Encoder | None",
+    filters: Filters,
+    limit: int,
 ) -> list[Hit]:
     """The best `limit` items, with copies left out. Without an encoder, words alone decide."""
     depth = max(_DEPTH, 4 * limit)
-    by_words = words.search(db, query.alternatives, filters, depth)
-    if query.required:
-        by_words = list(dict.fromkeys(by_words + words.search(db, query.required, filters, depth)))
+    if encoder is None or not query.text:
+        return _fused(db, _holding_words(db, query, filters, depth), {}, limit)
 
-    by_meaning: dict[int, float] = {}
-    if encoder and query.text:
-        vector = encoder.encode([query.text])[0]
+    # The encoder and SQLite both let go of Python's lock, so each can have a core.
+    with ThreadPoolExecutor(1) as beside:
+        encoding = beside.submit(encoder.encode, [query.text])
+        by_words = _holding_words(db, query, filters, depth)
         # Word matches lead the way even where the filters, by language say, will hide them.
         guides = words.search(db, query.alternatives, Filters(), depth) if filters else by_words
-        aim = _moved_toward(vector, Encoded.load(db, guides[:_FEEDBACK_ITEMS]), encoder)
-        candidates = list(by_words)
-        if not query.required:
-            candidates += nearest.shortlist(db, aim, filters, max(SHORTLIST, depth)).tolist()
-        by_meaning = _nearest_first(vectors.get(db, candidates), aim, vector)
+        matches = Encoded.load(db, guides[:_FEEDBACK_ITEMS])
+        allowed = items.keys_matching(db, filters) if filters and not query.required else None
+        vector = encoding.result()[0]
 
+    aim = _moved_toward(vector, matches, encoder)
+    candidates = list(by_words)
+    if not query.required:
+        candidates += sketches.shortlist(db, aim, allowed, max(SHORTLIST, depth)).tolist()
+    return _fused(db, by_words, _nearest_first(vectors.get(db, candidates), aim, vector), limit)
+
+
+def _holding_words(db: Transaction, query: Query, filters: Filters, depth: int) -> list[int]:
+    """Those with every word, and after them those with only the quoted phrases."""
+    found = words.search(db, query.alternatives, filters, depth)
+    if query.required not in ([], query.alternatives):
+        found += words.search(db, query.required, filters, depth)
+    return list(dict.fromkeys(found))
+
+
+def _fused(
+    db: Transaction, by_words: list[int], by_meaning: dict[int, float], limit: int
+) -> list[Hit]:
     scores: dict[int, float] = defaultdict(float)
     for rank, key in enumerate(by_words):
         scores[key] += _WORDS_WEIGHT / (_K + rank)

@@ -101,9 +101,7 @@ class Toning:
                 return 0
             found = model.score(item.article for item in batch)
             with self._database.writing() as db:
-                # Another writer may have edited or removed some meanwhile.
-                now = {item.key: item.article for item in items.get(db, (at.key for at in batch))}
-                kept = [n for n, item in enumerate(batch) if now.get(item.key) == item.article]
+                kept = items.still_as_read(db, batch)
                 tones.save(db, {batch[n].key: found[n] for n in kept})
         return len(batch)
 

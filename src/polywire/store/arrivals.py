@@ -6,7 +6,8 @@ from polywire.store.filters import Filters
 
 def after(db: Transaction, key: int, filters: Filters, limit: int) -> list[int]:
     condition, values = filters.as_sql()
-    query = f"SELECT key FROM items WHERE key > ? AND {condition} ORDER BY key LIMIT ?"
+    # Through any index, each page would sort every item that passes.
+    query = f"SELECT key FROM items NOT INDEXED WHERE key > ? AND {condition} ORDER BY key LIMIT ?"
     return [found for (found,) in db.execute(query, [key, *values, limit])]
 
 

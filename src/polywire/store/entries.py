@@ -92,13 +92,15 @@ def candidates(db: Transaction, entry: Entry) -> list[Candidate]:
     ]
 
 
-def insert(db: Transaction, entry: Entry, time: datetime) -> int:
+def insert(db: Transaction, entry: Entry, time: datetime, arrived: datetime) -> int:
     """Store a new item and return its key."""
-    fields = _fields(entry) | {"time": to_seconds(time)}
+    fields = _fields(entry) | {"time": to_seconds(time), "arrived": to_seconds(arrived)}
     key = db.execute(
         """INSERT INTO items
-        (id, origin, kind, lang, source, published, time, link_hash, title_hash)
-        VALUES (:id, :origin, :kind, :lang, :source, :published, :time, :link_hash, :title_hash)""",
+        (id, origin, kind, lang, source, published, arrived, time, link_hash, title_hash) VALUES (
+            :id, :origin, :kind, :lang, :source, :published, :arrived, :time,
+            :link_hash, :title_hash
+        )""",
         fields,
     ).lastrowid
     assert key is not None

@@ -51,11 +51,14 @@ def all_of(db: Transaction) -> list[Subscription]:
     return [Subscription(**row) for row in rows]
 
 
-def find(db: Transaction, address: str) -> int | None:
+def find(db: Transaction, address: str, besides: int | None = None) -> int | None:
     """The feed that was added under this address, or has moved to it."""
     row = db.execute(
-        "SELECT id FROM feeds JOIN origins USING (id) WHERE ? IN (address, nullif(moved_to, ''))",
-        (address,),
+        """SELECT id FROM (
+            SELECT id FROM origins JOIN feeds USING (id) WHERE address = :address
+            UNION ALL SELECT id FROM feeds WHERE moved_to = nullif(:address, '')
+        ) WHERE id IS NOT :besides""",
+        {"address": address, "besides": besides},
     ).fetchone()
     return row[0] if row else None
 
@@ -108,9 +111,4 @@ def may_reach_private(db: Transaction, keys: Iterable[int]) -> set[int]:
 
 def twin_of(db: Transaction, feed: Subscription) -> int | None:
     """Another subscription that already leads to where this one does."""
-    row = db.execute(
-        """SELECT id FROM feeds JOIN origins USING (id) WHERE id != :id AND (
-            address IN (:address, :moved_to) OR nullif(moved_to, '') IN (:address, :moved_to))""",
-        {"id": feed.id, "address": feed.address, "moved_to": feed.moved_to},
-    ).fetchone()
-    return row[0] if row else None
+    return find(db, feed.address, feed.id) or find(db, feed.moved_to, feed.id)

@@ -1,6 +1,6 @@
 """Articles and posts: reading them back, and removing them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -51,6 +51,12 @@ def get(db: Transaction, keys: Iterable[int]) -> list[Item]:
     return [found[key] for key in keys if key in found]
 
 
+def still_as_read(db: Transaction, read: Sequence[Item]) -> list[int]:
+    """The places of those items that no other writer has edited or removed since."""
+    now = {item.key: item.article for item in get(db, (item.key for item in read))}
+    return [place for place, item in enumerate(read) if now.get(item.key) == item.article]
+
+
 def in_stories(db: Transaction, stories: Iterable[int]) -> list[Item]:
     rows = db.execute(
         f"{_SELECT} WHERE story IN (SELECT value FROM json_each(?)) ORDER BY key",
@@ -62,7 +68,8 @@ def in_stories(db: Transaction, stories: Iterable[int]) -> list[Item]:
 def keys_matching(db: Transaction, filters: Filters) -> Indices:
     """Ascending, which is the order of arrival."""
     condition, values = filters.as_sql()
-    query = f"SELECT group_concat(key) FROM items INDEXED BY items_by_time WHERE {condition}"
+    index = "items_by_language" if filters.languages else "items_by_time"
+    query = f"SELECT group_concat(key) FROM items INDEXED BY {index} WHERE {condition}"
     return np.sort(key_array(db.execute(query, values).fetchone()[0]))
 
 

@@ -17,6 +17,7 @@ class Member(NamedTuple):
     lang: str
     source: str
     seconds: int
+    arrived: int
     duplicate_of: int | None
     tone: str | None
 
@@ -28,7 +29,8 @@ def of_stories(db: Transaction, stories: Iterable[int]) -> dict[int, list[Member
     """
     found = db.execute(
         """SELECT json_group_array(json_array(
-            CAST(-1e6 * match AS INTEGER), key, story, kind, lang, source, time, duplicate_of, label
+            CAST(-1e6 * match AS INTEGER),
+            key, story, kind, lang, source, time, arrived, duplicate_of, label
         )) FROM items LEFT JOIN tones ON item = key
         WHERE story IN (SELECT value FROM json_each(?))""",
         (key_list(stories),),

@@ -1,6 +1,7 @@
 """The tables of a newsroom, and the steps that bring an older file up to date.
 
-Times are whole seconds since 1970, in UTC.
+Times are whole seconds since 1970, in UTC. The format is more than the tables: it takes in how
+words are cut for the index, the hashes by which entries are recognised, and the sketches' bytes.
 """
 
 import sqlite3
@@ -37,6 +38,7 @@ CREATE TABLE feeds (
     failures INTEGER NOT NULL DEFAULT 0,
     error TEXT NOT NULL DEFAULT ''
 );
+CREATE INDEX feeds_by_destination ON feeds (moved_to);
 
 -- A row is never deleted, and merged_into always names a story that has not been merged.
 -- A merged id follows its anchor, which is the key of an article that it had.
@@ -47,9 +49,15 @@ CREATE TABLE stories (
 );
 CREATE INDEX stories_by_survivor ON stories (merged_into) WHERE merged_into IS NOT NULL;
 
-CREATE TABLE verdicts (pair INTEGER NOT NULL UNIQUE, log_odds REAL NOT NULL);
+-- The id gives their order, so that the oldest can be dropped.
+CREATE TABLE verdicts (
+    id INTEGER PRIMARY KEY,
+    pair INTEGER NOT NULL UNIQUE,
+    log_odds REAL NOT NULL
+);
 
 -- Texts lie apart, so that scanning and relinking items touches few pages.
+-- time places an item among the others: published, unless that is unknown or after arrived.
 CREATE TABLE items (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL,
@@ -58,6 +66,7 @@ CREATE TABLE items (
     lang TEXT NOT NULL,
     source TEXT NOT NULL COLLATE NOCASE,
     published INTEGER,
+    arrived INTEGER NOT NULL,
     time INTEGER NOT NULL,
     link_hash INTEGER,
     title_hash INTEGER NOT NULL,
@@ -66,6 +75,7 @@ CREATE TABLE items (
     match REAL
 );
 CREATE INDEX items_by_time ON items (time, kind, lang, source, story, duplicate_of);
+CREATE INDEX items_by_language ON items (lang, time, kind, source);
 CREATE INDEX items_by_story ON items (story);
 CREATE INDEX items_by_origin ON items (origin);
 CREATE INDEX items_by_link ON items (link_hash) WHERE link_hash IS NOT NULL;
@@ -90,6 +100,7 @@ CREATE TABLE listings (
     UNIQUE (item, origin)
 );
 CREATE INDEX listings_by_digest ON listings (digest, id);
+CREATE INDEX listings_by_origin ON listings (origin, item);
 CREATE INDEX listings_by_id ON listings (id, origin);
 
 -- Work still owed to an item. It is entered and struck off in the transactions that cause it.
@@ -121,13 +132,14 @@ CREATE TABLE vectors (
     vector BLOB NOT NULL
 );
 
--- A block of vectors at one bit a dimension. NULL data means that the block has changed since.
-CREATE TABLE sketches (block INTEGER PRIMARY KEY, data BLOB);
+-- A block of vectors at one bit a dimension. Any change to them empties data and draws a new stamp,
+-- by which every process knows whether the sketch that it has in memory still holds.
+CREATE TABLE sketches (block INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, data BLOB);
 CREATE TRIGGER vector_added AFTER INSERT ON vectors BEGIN
-    INSERT OR REPLACE INTO sketches VALUES (new.item >> {BLOCK_BITS}, NULL);
+    INSERT OR REPLACE INTO sketches VALUES (new.item >> {BLOCK_BITS}, random(), NULL);
 END;
 CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
-    UPDATE sketches SET data = NULL WHERE block = old.item >> {BLOCK_BITS};
+    UPDATE sketches SET stamp = random(), data = NULL WHERE block = old.item >> {BLOCK_BITS};
 END;
 """
 

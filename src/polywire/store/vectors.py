@@ -1,6 +1,6 @@
 """Each item's raw vector in float16, the model that made it, and the sketches that search scans."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,7 +34,7 @@ def switch_model(db: Transaction, new_fingerprint: str) -> None:
     """Make another model current, and queue every item that it has not encoded."""
     settings.put(db, _FINGERPRINT, new_fingerprint)
     db.execute("INSERT OR IGNORE INTO models (fingerprint) VALUES (?)", (new_fingerprint,))
-    db.execute("UPDATE sketches SET data = NULL")
+    db.execute("UPDATE sketches SET stamp = random(), data = NULL")
     settings.advance_revision(db)
     db.execute(
         f"""INSERT OR IGNORE INTO tasks SELECT key, 'vector', time FROM items
@@ -61,9 +61,16 @@ def in_block(db: Transaction, block: int) -> Vectors:
     return _select(db, "item >= ? AND item < ?", block << BLOCK_BITS, (block + 1) << BLOCK_BITS)
 
 
-def sketches(db: Transaction) -> Iterator[tuple[int, bytes | None]]:
-    """Each block's sketch, or None where its vectors have changed since it was made."""
-    return db.execute("SELECT block, data FROM sketches")
+def block_stamps(db: Transaction) -> list[tuple[int, int]]:
+    """Each block, with a number that changes whenever its vectors do."""
+    return db.execute("SELECT block, stamp FROM sketches").fetchall()
+
+
+def sketch(db: Transaction, block: int) -> bytes | None:
+    """None if the block's vectors have changed since it was made."""
+    query = "SELECT data FROM sketches WHERE block = ?"
+    data: bytes | None = db.execute(query, (block,)).fetchone()[0]
+    return data
 
 
 def stale_blocks(db: Transaction) -> list[int]:

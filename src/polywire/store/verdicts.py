@@ -15,7 +15,5 @@ def get(db: Transaction, pairs: Iterable[int]) -> dict[int, float]:
 
 
 def save(db: Transaction, found: Mapping[int, float]) -> None:
-    db.executemany("INSERT OR IGNORE INTO verdicts VALUES (?, ?)", found.items())
-    db.execute(
-        "DELETE FROM verdicts WHERE rowid <= (SELECT max(rowid) FROM verdicts) - ?", (_MOST_KEPT,)
-    )
+    db.executemany("INSERT OR IGNORE INTO verdicts VALUES (NULL, ?, ?)", found.items())
+    db.execute("DELETE FROM verdicts WHERE id <= (SELECT max(id) FROM verdicts) - ?", (_MOST_KEPT,))

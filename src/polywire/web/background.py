@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import platform
 import sys
 import threading
 import time
@@ -116,7 +117,7 @@ class Background:
 
 def _hand_back_memory() -> None:
     """glibc keeps what a thread has freed for that thread, so each job's peak would add up."""
-    if sys.platform == "linux":
+    if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
 
 

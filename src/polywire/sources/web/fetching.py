@@ -130,7 +130,7 @@ class _Session:
             return Reply(str(error), refused=True)
         except (httpx2.InvalidURL, UnicodeError):
             return Reply("not a valid address", refused=True)
-        except TimeoutError:
+        except (TimeoutError, httpcore2.TimeoutException):
             return Reply("timed out")
         except socket.gaierror:
             return Reply("the host name was not found")
