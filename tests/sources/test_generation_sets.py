@@ -57,8 +57,13 @@ def test_wikilingua_in_each_of_its_layouts(tmp_path):
     expected = [Example(GERMAN, "de", "", "Zu."), Example(ENGLISH, "en", "", "Shut.")]
     assert read_labelled(paths, "summary") == expected * 3
     (tmp_path / "train.tgt").write_text("Zu.\n")
-    with pytest.raises(InputError, match="has 2 lines"):
+    with pytest.raises(InputError, match="ends before line 2"):
         read_labelled(paths, "summary")
+
+
+def test_a_reference_is_cleaned_as_its_text_is():
+    [example] = read_labelled([{"text": GERMAN, "summary": "<p>Ha\u0308fen\0 zu</p>"}], "summary")
+    assert example.reference == "Häfen zu"
 
 
 def test_squad_nested_or_flat_without_its_unanswerable_questions(tmp_path):

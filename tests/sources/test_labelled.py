@@ -59,8 +59,9 @@ def test_warns_of_a_stray_label(tmp_path, caplog):
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
-        ({"train_text.txt": "a\nb", "train_labels.txt": "0"}, "a label for each line"),
-        ({"train_text.txt": "a", "train_labels.txt": "0\n1"}, "there are 2 labels"),
+        ({"train_text.txt": "a\nb", "train_labels.txt": "0"}, "ends before line 2"),
+        ({"train_text.txt": "a", "train_labels.txt": "0\n1"}, "ends before line 2"),
+        ({"train_text.txt": "a\nb", "train_labels.txt": "\n1"}, "no label for line 1"),
         ({"train_text.txt": "a"}, "train_labels.txt"),
         ({"test_text.txt": "a", "test_labels.txt": "7", "mapping.txt": "0 no"}, "does not name"),
         ({"train.csv": "text,stars\na,1\n"}, "--label-column"),

@@ -46,3 +46,22 @@ def test_an_empty_or_foreign_file_is_refused_in_one_line(save, suffix, content):
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match="no such file"):
         read_table(tmp_path / "gone.csv")
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+def test_a_document_past_its_limit_under_either_name(save, monkeypatch, name):
+    monkeypatch.setattr("polywire.sources.json_tables.MAX_DOCUMENT_BYTES", MEGABYTE)
+    with pytest.raises(InputError, match="over 1 MB, the limit for a JSON document"):
+        read_table(save(name, "[\n" + '"a text",\n' * 110_000 + '"last"]'))
+
+
+def test_a_feed_past_its_limit(save, monkeypatch):
+    monkeypatch.setattr("polywire.sources.feed_tables.MAX_FEED_BYTES", MEGABYTE)
+    with pytest.raises(InputError, match="over 1 MB, the limit for a feed"):
+        read_table(save("a.xml", f"<rss>{' ' * MEGABYTE}</rss>"))
+
+
+def test_columns_up_to_their_limit(save):
+    assert read_table(save("a.csv", "text" + ",x" * 1999)).frame.width == 2000
+    with pytest.raises(InputError, match="over 2,000 columns"):
+        read_table(save("a.csv", "text" + ",x" * 2000))

@@ -44,6 +44,11 @@ class Chunk:
     def locate(self, row: int) -> str:
         return f"{self.name}, {self.unit} {self.places[row]}"
 
+    def check_rows(self) -> None:
+        """For inputs that have no `error` column to put a malformed row's problem in."""
+        for row, problem in self.problems.items():
+            raise InputError(f"{self.locate(row)}: {problem}")
+
 
 def chunk_records(
     name: str, unit: str, records: Iterable[Record], header: Sequence[str] = ()

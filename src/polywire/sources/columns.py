@@ -42,11 +42,25 @@ _POST_MARKS = """tweet tweet_id tweet_text tweet_url retweet_count retweets retw
     user.screen_name public_metrics.retweet_count edit_history_tweet_ids conversation_id
     reblogs_count repost_count"""
 FIELDS = tuple(_USUAL)
+_NAMES_SHOWN = 12
 
 
 def name_key(name: str) -> str:
     """A column's name without what varies between exports: case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
+
+
+def find_name(names: Collection[str], *wanted: str) -> str | None:
+    """The first of `wanted` among a table's names, as the table spells it."""
+    by_key = {name_key(name): name for name in reversed(list(names))}
+    found = (name if name in names else by_key.get(name_key(name)) for name in wanted)
+    return next(filter(None, found), None)
+
+
+def listed(names: Collection[str]) -> str:
+    """A table's names, short enough for a message."""
+    shown = [repr(name[:40]) for name in list(names)[:_NAMES_SHOWN]]
+    return ", ".join(shown + ["…"] * (len(names) > _NAMES_SHOWN)) or "none"
 
 
 def _keys(names: str) -> list[str]:

@@ -4,14 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from polywire.progress import log
 from polywire.records import Article
 from polywire.sources.chunks import Chunk
 from polywire.sources.columns import Columns
 from polywire.sources.fields import extract_fields
-from polywire.sources.inputs import Inputs, Source, Sources
-from polywire.sources.opening import NoArticlesError
-from polywire.sources.parallel import TextTable, opened, pair_tables
+from polywire.sources.inputs import Inputs, Source, Sources, find_sources, read_each
+from polywire.sources.parallel import TextTable, pair_tables
 from polywire.sources.parallel_sides import HEADER_KEYS, find_sides
 from polywire.sources.table import read_table
 from polywire.text.language import normalize_language
@@ -29,21 +27,16 @@ def read_corpus(
     columns = columns or Columns()
     names_text = bool(columns.text or columns.title)
     expected = columns.expected | (set() if names_text else HEADER_KEYS)
-    sources, passed_over = opened(inputs), 0
-    for source in sources:
-        try:
-            chunks = source.read(expected)
-            first = next(chunks)
-            if not names_text and find_sides(first, sides):
-                yield from pair_tables(chain([first], chunks), sides)
-            else:
-                _check_columns(first, columns)
-                yield from (_article_table(chunk, columns) for chunk in chain([first], chunks))
-        except NoArticlesError as error:
-            passed_over += 1
-            if not source.in_folder or passed_over == len(sources):
-                raise
-            log.warning("passed over: %s", error)
+
+    def tables(source: Source) -> Iterator[TextTable]:
+        chunks = source.read(expected)
+        first = next(chunks)
+        if not names_text and find_sides(first, sides):
+            return pair_tables(chain([first], chunks), sides)
+        _check_columns(first, columns)
+        return (_article_table(chunk, columns) for chunk in chain([first], chunks))
+
+    yield from read_each(find_sources(inputs), tables)
 
 
 def _check_columns(chunk: Chunk, columns: Columns) -> None:

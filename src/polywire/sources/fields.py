@@ -14,7 +14,7 @@ from polywire.sources.markup import MARKUP, plain_text
 _NOT_TEXT = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]"
 # Accents, kana marks and Hangul letters stored apart, as on macOS, make equal words differ.
 _LOOSE_MARKS = r"[\u0300-\u036f\u3099\u309a\u1160-\u11ff]"
-_CLOCK_ONLY = r"(?i)^\d\d?:\d\d(:\d\d)? ?([ap]m)?$"
+CLOCK_ONLY = r"(?i)^\d\d?:\d\d(:\d\d)? ?([ap]m)?$"
 # What R, pandas, databases and spreadsheets write for a missing value.
 _PLACEHOLDERS = [
     "",
@@ -52,7 +52,7 @@ def extract_fields(frame: pl.DataFrame, columns: Columns) -> Fields:
         empty = [""] if field == "id" else _PLACEHOLDERS
         merged[field], used[field] = _first_filled(available, names, frame.height, empty)
     merged["title"] = merged["title"].str.replace_all(r"\s{2,}|[\t\r\n]", " ")
-    merged["published"] = _add_clock(merged["published"], available)
+    merged["published"] = add_clock(merged["published"], available)
     posts = _posts(available, columns, merged["title"])
     if posts.any() and columns.source is None:
         authors, names = _first_filled(available, post_authors(available), frame.height)
@@ -69,6 +69,11 @@ def extract_fields(frame: pl.DataFrame, columns: Columns) -> Fields:
         list(available),
         has_text=bool(matched["title"] or matched["text"]),
     )
+
+
+def cleaned(column: pl.Series) -> list[str]:
+    """Any column as an article's text would be read from it."""
+    return _clean(_filled(column, _PLACEHOLDERS).fill_null(""))
 
 
 def _flatten(frame: pl.DataFrame) -> dict[str, pl.Series]:
@@ -107,24 +112,24 @@ def _filled(column: pl.Series, empty: list[str]) -> pl.Series:
     return texts.scatter(texts.is_in(empty).arg_true(), None)
 
 
-def _add_clock(dates: pl.Series, available: dict[str, pl.Series]) -> pl.Series:
+def add_clock(dates: pl.Series, available: dict[str, pl.Series]) -> pl.Series:
     """Join a Time column to a Date column that has no time of day."""
     for name, column in available.items():
         if name_key(name) == "time":
             clocks = _filled(column, _PLACEHOLDERS)
             days = dates.str.strip_suffix("T00:00:00")
-            apart = clocks.str.contains(_CLOCK_ONLY) & ~days.str.contains(":")
+            apart = clocks.str.contains(CLOCK_ONLY) & ~days.str.contains(":")
             return (days + " " + clocks).zip_with(apart.fill_null(False), dates)
     return dates
 
 
 def _clean(column: pl.Series) -> list[str]:
-    texts: list[str] = [text.replace("\xa0", " ") for text in column.to_list()]
+    texts: list[str] = column.to_list()
     # Few rows need anything done, so one search finds them and the other passes skip the rest.
-    rows = column.str.contains(f"{_NOT_TEXT}|{MARKUP}|{_LOOSE_MARKS}|\r").arg_true()
+    rows = column.str.contains(f"{_NOT_TEXT}|{MARKUP}|{_LOOSE_MARKS}|[\r\xa0]").arg_true()
     spaced = column.gather(rows).str.replace_many(["\xa0", "\r\n"], [" ", "\n"])
-    cleaned = spaced.str.replace_all(_NOT_TEXT, "")
-    for row, text, marked_up in zip(rows, cleaned, cleaned.str.contains(MARKUP), strict=True):
+    plain = spaced.str.replace_all(_NOT_TEXT, "")
+    for row, text, marked_up in zip(rows, plain, plain.str.contains(MARKUP), strict=True):
         texts[row] = unicodedata.normalize("NFC", plain_text(text) if marked_up else text).strip()
     return texts
 

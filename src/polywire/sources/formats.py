@@ -4,14 +4,13 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from pathlib import Path
 
-import polars as pl
-
 from polywire.errors import InputError
-from polywire.sources.chunks import BATCH_ROWS, Chunk, Record, chunk_frames, chunk_records
+from polywire.sources.chunks import Chunk, Record, chunk_records
 from polywire.sources.columns import name_key
 from polywire.sources.delimited import read_delimited
 from polywire.sources.json_tables import read_json, read_json_lines
 from polywire.sources.opening import STANDARD_INPUT, NoArticlesError, read_lines
+from polywire.sources.parquet import read_parquet
 
 
 def _read_workbook(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
@@ -24,17 +23,6 @@ def _read_feed(path: Path, _expected: Collection[str]) -> Iterator[Chunk]:
     from polywire.sources.feed_tables import read_feed
 
     return read_feed(path)
-
-
-def _read_parquet(path: Path, _expected: Collection[str]) -> Iterator[Chunk]:
-    try:
-        scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-        rows = scan.select(pl.len()).collect().item()
-        frames = scan.collect_batches(chunk_size=BATCH_ROWS) if rows else [scan.collect()]
-        yield from chunk_frames(str(path), frames)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"{path} is damaged, cut off or not a Parquet file: {cause}") from error
 
 
 def _read_plain_text(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
@@ -57,7 +45,7 @@ _READERS: dict[str, Callable[[Path, Collection[str]], Iterator[Chunk]]] = {
     ".json": read_json,
     ".jsonl": read_json_lines,
     ".ndjson": read_json_lines,
-    ".parquet": _read_parquet,
+    ".parquet": read_parquet,
     ".txt": _read_plain_text,
     ".xml": _read_feed,
     ".rss": _read_feed,

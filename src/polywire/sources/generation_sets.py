@@ -16,7 +16,8 @@ from polywire.progress import log
 from polywire.records import UNKNOWN_LANGUAGE, Article
 from polywire.sources.cells import as_text
 from polywire.sources.chunks import Chunk
-from polywire.sources.columns import Columns, name_key
+from polywire.sources.columns import Columns, find_name, listed, name_key
+from polywire.sources.fields import cleaned
 from polywire.sources.inputs import Source, Sources
 from polywire.sources.nested_sets import flat_chunks
 from polywire.sources.table import Inputs, Table, read_table
@@ -72,12 +73,12 @@ def labelled_rows(
         reference = find_column(names, columns.reference, _REFERENCES[task], role, name)
         article = replace(columns.article, text=_text_column(names, columns, reference, name))
         table = read_table(Sources([_source(chunks)]), article)
-        references = as_text(table.frame[reference]).fill_null("").gather(table.rows)
+        references = cleaned(table.frame[reference].gather(table.rows))
         examples = _examples(table, task, columns, _languages(table, columns, name))
         whole = {
             row: replace(example, reference=" ".join(written.split()))
             for row, example, written in zip(table.rows, examples, references, strict=True)
-            if example.text and written.strip() and (example.answer or task != "question")
+            if example.text and written and (example.answer or task != "question")
         }
         if not whole:
             raise InputError(f"{name} has no row with all that a {task} needs")
@@ -99,12 +100,10 @@ def read_unlabelled(inputs: Inputs, columns: Columns | None = None) -> list[Exam
 def find_column(
     names: Sequence[str], named: str | None, usual: Sequence[str], role: str, file: str
 ) -> str:
-    by_key = {name_key(name): name for name in reversed(names)}
-    for wanted in [named] if named else usual:
-        if found := wanted if wanted in names else by_key.get(name_key(wanted)):
-            return found
+    if found := find_name(names, *([named] if named else usual)):
+        return found
     missing = f"column {named!r}" if named else role
-    raise InputError(f"{file} has no {missing}; it has {', '.join(map(repr, names))}")
+    raise InputError(f"{file} has no {missing}; it has {listed(names)}")
 
 
 def _files(inputs: Inputs, task: Task, columns: ExampleColumns) -> Iterator[list[Chunk]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,9 @@ from polywire.sources.chunks import Chunk, Record, chunk_frames, chunk_records
 from polywire.sources.formats import is_readable, read_file
 from polywire.sources.header import column_names
 from polywire.sources.json_tables import to_record
-from polywire.sources.opening import STANDARD_INPUT
+from polywire.sources.opening import STANDARD_INPUT, NoArticlesError
+
+_Part = TypeVar("_Part")
 
 
 @runtime_checkable
@@ -52,7 +54,22 @@ class Sources(list[Source]):
     """Inputs that another reader has opened, and perhaps reshaped."""
 
 
-def find_sources(inputs: Inputs) -> list[Source]:
+def read_each(sources: list[Source], read: Callable[[Source], Iterable[_Part]]) -> Iterator[_Part]:
+    """All that `read` makes of each source. A folder's other tables are passed over."""
+    passed_over = 0
+    for source in sources:
+        try:
+            yield from read(source)
+        except NoArticlesError as error:
+            passed_over += 1
+            if not source.in_folder or passed_over == len(sources):
+                raise
+            log.warning("passed over: %s", error)
+
+
+def find_sources(inputs: Inputs | Sources) -> list[Source]:
+    if isinstance(inputs, Sources):
+        return inputs
     if isinstance(inputs, str | os.PathLike):
         return _files(Path(inputs))
     if isinstance(inputs, pl.DataFrame | pl.LazyFrame | PandasFrame):

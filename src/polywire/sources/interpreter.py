@@ -9,7 +9,7 @@ from polywire.errors import InputError
 from polywire.progress import log
 from polywire.records import UNKNOWN_LANGUAGE, Article
 from polywire.sources.chunks import RAW_COLUMN, Chunk
-from polywire.sources.columns import Columns, DateOrder, name_key
+from polywire.sources.columns import Columns, DateOrder, find_name, listed
 from polywire.sources.dates import DateReader, order_evidence
 from polywire.sources.fields import Fields, extract_fields
 from polywire.sources.markup import site_name
@@ -17,7 +17,6 @@ from polywire.sources.opening import NoArticlesError
 from polywire.text.language import detect_languages, normalize_language
 
 _WARNINGS_OF_A_KIND = 5
-_NAMES_SHOWN = 12
 _LANGUAGE_SAMPLE = 800
 _ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d+")
 
@@ -84,20 +83,18 @@ class Interpreter:
 
     def _check_columns(self, chunk: Chunk, fields: Fields) -> None:
         names = fields.available
-        listed = ", ".join(repr(name[:40]) for name in names[:_NAMES_SHOWN])
-        listed += ", …" * (len(names) > _NAMES_SHOWN)
         for field, name in self._columns.named.items():
-            if name_key(name) in map(name_key, names):
+            if find_name(names, name):
                 self._unseen_names.pop(field, None)
             elif not self._several_sources:
-                raise InputError(f"{chunk.name} has no column {name!r}; it has {listed}")
+                raise InputError(f"{chunk.name} has no column {name!r}; it has {listed(names)}")
         if fields.has_text or not names:
             return
         if chunk.problems and len(chunk.problems) == chunk.frame.height:
             raise InputError(f"{chunk.locate(0)}: {chunk.problems[0]}")
         raise NoArticlesError(
             f"{chunk.name} has no column that is known to hold a title or text; "
-            f"add a header, or name one of {listed} with --text-column"
+            f"add a header, or name one of {listed(names)} with --text-column"
         )
 
     def _print_mapping(self, chunk: Chunk, fields: Fields) -> None:

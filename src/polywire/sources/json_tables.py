@@ -16,6 +16,7 @@ from polywire.sources.opening import (
     MAX_RECORD_CHARACTERS,
     MEGABYTE,
     NoArticlesError,
+    check_size,
     display_name,
     read_bytes,
     read_lines,
@@ -25,6 +26,7 @@ from polywire.sources.opening import (
 MAX_NESTING = 64
 MAX_DOCUMENT_BYTES = 256 * MEGABYTE
 _TOO_DEEP = f"nested over {MAX_NESTING} levels deep"
+_DOCUMENT = "a JSON document; one record a line (JSON Lines) has none"
 _CONTAINERS = {dict, list}
 _CONTENT_TYPE = "application/json; charset=utf-8"
 # Not strict: scrapers leave raw tabs and other control characters in strings.
@@ -41,13 +43,21 @@ def read_json_lines(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
     else:
         raise NoArticlesError(f"{name} is empty")
     if head[-1].strip() in ("[", "{") or head[-1].lstrip().startswith("[{"):
-        return _read_document(name, "".join(chain(head, lines)), expected)
+        return _read_document(name, _joined(name, chain(head, lines)), expected)
     return chunk_records(name, "line", _line_records(chain(head, lines)))
 
 
 def read_json(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
-    content = read_bytes(path, MAX_DOCUMENT_BYTES, "a JSON document; JSON Lines (.jsonl) has none")
+    content = read_bytes(path, MAX_DOCUMENT_BYTES, _DOCUMENT)
     return _read_document(str(path), html_to_unicode(_CONTENT_TYPE, content)[1], expected)
+
+
+def _joined(name: str, lines: Iterable[str]) -> str:
+    text = io.StringIO()
+    for line in lines:
+        text.write(line)
+        check_size(name, text.tell(), MAX_DOCUMENT_BYTES, _DOCUMENT)
+    return text.getvalue()
 
 
 def _read_document(name: str, text: str, expected: Collection[str]) -> Iterator[Chunk]:

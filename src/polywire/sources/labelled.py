@@ -13,8 +13,8 @@ from polywire.errors import InputError
 from polywire.progress import log
 from polywire.records import UNKNOWN_LANGUAGE, Indices
 from polywire.sources.cells import as_text
-from polywire.sources.columns import Columns, name_key
-from polywire.sources.opening import read_lines
+from polywire.sources.columns import Columns, find_name, listed
+from polywire.sources.opening import read_aligned, read_lines
 from polywire.sources.table import Table, read_table
 
 _PARTS = {
@@ -114,25 +114,17 @@ def _part_of(file: Path) -> str:
 
 def _from_tweeteval(file: Path, language: str) -> Iterator[_Example]:
     label_file = file.with_name(file.name.replace("_text", "_labels"))
-    texts, labels = _lines(file), _lines(label_file)
-    if len(texts) > len(labels) or not all(labels):
-        raise InputError(f"{label_file} does not have a label for each line of {file.name}")
-    if len(texts) < len(labels):
-        raise InputError(f"{file} has {len(texts)} lines, but there are {len(labels)} labels")
     folders = (file.parent, file.resolve().parent.parent)
     mapping = next((path for folder in folders if (path := folder / "mapping.txt").exists()), None)
-    entries = [line.split(maxsplit=1) for line in _lines(mapping) if line] if mapping else []
-    names = {entry[0]: entry[-1] for entry in entries}
-    for text, label in zip(texts, labels, strict=True):
+    entries = [line.split(maxsplit=1) for line in read_lines(mapping)] if mapping else []
+    names = {entry[0]: entry[-1].strip() for entry in entries if entry}
+    for number, text, label in read_aligned(file, label_file):
+        if not label:
+            raise InputError(f"{label_file} has no label for line {number:,} of {file.name}")
         if names and label not in names:
             raise InputError(f"{label_file} has the label {label!r}, which {mapping} does not name")
         if text:
             yield _Example(text, names.get(label, label), language, _part_of(file))
-
-
-def _lines(path: Path) -> list[str]:
-    # Only a line feed ends a line: tweets hold lone carriage returns.
-    return [line.strip() for line in "".join(read_lines(path)).rstrip().split("\n")]
 
 
 def _from_table(
@@ -142,7 +134,7 @@ def _from_table(
     labels = _cells(table, [label_column] if label_column else _LABEL_COLUMNS)
     if labels is None:
         wanted = repr(label_column) if label_column else "of labels: name it with --label-column"
-        raise InputError(f"{path} has no column {wanted}; it has {', '.join(table.frame.columns)}")
+        raise InputError(f"{path} has no column {wanted}; it has {listed(table.frame.columns)}")
     splits = _cells(table, ["split"]) or [_part_of(path)] * len(labels)
     if unknown := {split.casefold() for split in splits} - {"", *_PARTS}:
         raise InputError(f"{path}: a split is train, validation or test, not {min(unknown)!r}")
@@ -159,9 +151,6 @@ def _from_table(
 
 def _cells(table: Table, names: Sequence[str]) -> list[str] | None:
     """For each article, its cell in the first of these columns that the table has."""
-    by_key = {name_key(name): name for name in table.frame.columns}
-    for key in map(name_key, names):
-        if key in by_key:
-            cells = as_text(table.frame[by_key[key]]).fill_null("").str.strip_chars()
-            return cells.gather(table.rows).to_list()
-    return None
+    if not (name := find_name(table.frame.columns, *names)):
+        return None
+    return as_text(table.frame[name]).fill_null("").str.strip_chars().gather(table.rows).to_list()

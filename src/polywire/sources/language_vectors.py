@@ -13,11 +13,12 @@ from polywire.errors import InputError, needs_extra
 from polywire.languages.svcca import Matrix, View
 from polywire.records import UNKNOWN_LANGUAGE
 from polywire.sources.cells import as_text
-from polywire.sources.columns import name_key
+from polywire.sources.columns import find_name
 from polywire.sources.table import read_frame
 from polywire.text.language import normalize_language
 
 _CODE_COLUMNS = ("iso639_3", "iso", "code", "lang", "language")
+_NEEDS = "needs a column of language codes, and two or more of numbers"
 # URIEL describes individual languages, so a macrolanguage goes by its standard variety.
 _STANDARD = {macro: member for member, macro in NORMALIZED_MACROLANGUAGES.items()} | {"no": "nob"}
 
@@ -38,9 +39,9 @@ def read_uriel() -> View:
 def read_vectors(path: str | Path) -> dict[str, Matrix]:
     """A table with a column of language codes, and columns of numbers. Any others are left."""
     frame = read_frame(path)
-    keys = set(map(name_key, _CODE_COLUMNS))
-    named = [name for name in frame.columns if name_key(name) in keys]
-    code_column = (named or frame.columns)[0]
+    if frame.width < 3:
+        raise InputError(f"{path} {_NEEDS}")
+    code_column = find_name(frame.columns, *_CODE_COLUMNS) or frame.columns[0]
     codes = [(code or "").strip().lower() for code in as_text(frame[code_column])]
     columns = []
     for cells in frame.drop(code_column):
@@ -52,7 +53,7 @@ def read_vectors(path: str | Path) -> dict[str, Matrix]:
             raise InputError(f"{path}: {codes[row]!r} has no number in column {cells.name!r}")
         columns.append(numbers.to_numpy())
     if len(columns) < 2:
-        raise InputError(f"{path} needs a column of language codes, and two or more of numbers")
+        raise InputError(f"{path} {_NEEDS}")
     vectors = dict(zip(codes, np.column_stack(columns), strict=True))
     if len(vectors) < len(codes):
         twice = next(code for code in vectors if codes.count(code) > 1)

@@ -8,9 +8,9 @@ from typing import Any
 import polars as pl
 
 from polywire.errors import InputError
-from polywire.sources.chunks import Chunk, chunk_frames
+from polywire.sources.chunks import Chunk, Record, chunk_records
 from polywire.sources.inputs import Inputs, find_sources
-from polywire.sources.opening import read_lines
+from polywire.sources.opening import read_aligned
 
 # TyDiQA mixes its languages in one file, and starts each id with the language's name.
 _TYDI_ID = re.compile(r"([a-z]{4,})--?\d+-\d+")
@@ -22,7 +22,7 @@ def flat_chunks(inputs: Inputs, expected: set[str]) -> Iterator[list[Chunk]]:
         for path in inputs:
             yield from flat_chunks(path, expected)
     elif isinstance(inputs, str | Path) and Path(inputs).suffix == ".src":
-        yield list(chunk_frames(str(inputs), [_line_pairs(Path(inputs))]))
+        yield list(_line_pairs(Path(inputs)))
     else:
         for source in find_sources(inputs):
             yield [_flat(chunk) for chunk in source.read(expected | {"paragraphs"})]
@@ -32,8 +32,7 @@ def _flat(chunk: Chunk) -> Chunk:
     rows = _flattened(chunk.frame, chunk.name)
     if rows is chunk.frame:
         return chunk
-    for row, problem in chunk.problems.items():
-        raise InputError(f"{chunk.locate(row)}: {problem}")
+    chunk.check_rows()
     return Chunk(chunk.name, rows, range(1, rows.height + 1), "example")
 
 
@@ -68,10 +67,10 @@ def _questions(frame: pl.DataFrame) -> Iterator[dict[str, Any]]:
                 }
 
 
-def _line_pairs(sources: Path) -> pl.DataFrame:
+def _line_pairs(sources: Path) -> Iterator[Chunk]:
     """WikiLingua's `x.src`, with its summaries on the same lines of `x.tgt`."""
-    targets = sources.with_suffix(".tgt")
-    texts, references = ([line.strip() for line in read_lines(p)] for p in (sources, targets))
-    if len(texts) != len(references):
-        raise InputError(f"{sources} has {len(texts)} lines, but {targets} has {len(references)}")
-    return pl.DataFrame({"text": texts, "reference": references})
+    records = (
+        Record(number, {"text": text, "reference": reference})
+        for number, text, reference in read_aligned(sources, sources.with_suffix(".tgt"))
+    )
+    return chunk_records(str(sources), "line", records, ["text", "reference"])

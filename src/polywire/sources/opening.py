@@ -7,6 +7,7 @@ import sys
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Any
 
@@ -35,6 +36,11 @@ class NoArticlesError(InputError):
 
 def display_name(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+def check_size(name: str, size: int, limit: int, kind: str) -> None:
+    if size > limit:
+        raise InputError(f"{name} is over {limit // MEGABYTE} MB, the limit for {kind}")
 
 
 def check_inflation(name: str, packed: int, inflated: int) -> None:
@@ -72,7 +78,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path} is a damaged or cut-off gzip file: {error}") from error
     except OSError as error:
-        raise InputError(f"cannot read {display_name(path)}: {error.strerror}") from error
+        cause = error.strerror or error
+        raise InputError(f"cannot read {display_name(path)}: {cause}") from error
 
 
 def read_bytes(path: Path, limit: int, kind: str) -> bytes:
@@ -81,20 +88,21 @@ def read_bytes(path: Path, limit: int, kind: str) -> bytes:
     with open_bytes(path) as file:
         while block := file.read(MEGABYTE):
             content += block
-            if len(content) > limit:
-                raise InputError(f"{path} is over {limit // MEGABYTE} MB, the limit for {kind}")
+            check_size(str(path), len(content), limit, kind)
     return bytes(content)
 
 
-def read_lines(path: Path, content_type: str | None = None) -> Generator[str, None, None]:
-    """The file's lines with their ends, decoded as a browser would decode them."""
+def read_lines(
+    path: Path, content_type: str | None = None, *, newline: str = ""
+) -> Generator[str, None, None]:
+    """The file's lines with their ends, decoded as a browser would. `newline` is as in `open`."""
     name = display_name(path)
     encoding = "utf-8" if path == STANDARD_INPUT else _encoding(path, content_type)
     if not encoding.startswith("utf"):
         log.warning("%s is not valid UTF-8, and is read as %s", name, encoding)
     damaged = []
     with open_bytes(path) as file:
-        text = io.TextIOWrapper(file, encoding, errors="polywire", newline="")
+        text = io.TextIOWrapper(file, encoding, errors="polywire", newline=newline)
         try:
             number = 0
             while line := text.readline(MAX_RECORD_CHARACTERS + 1):
@@ -118,6 +126,20 @@ def read_lines(path: Path, content_type: str | None = None) -> Generator[str, No
             "%s, line %d: bytes that are not %s were replaced by \ufffd (lines affected: %d)",
             *(name, damaged[0], encoding, len(damaged)),
         )
+
+
+def read_aligned(first: Path, second: Path) -> Iterator[tuple[int, str, str]]:
+    """The number of each line that either file fills, and that line of both, trimmed."""
+    # Corpora hold stray carriage returns, and a break at one would shift all later pairs.
+    lines = zip_longest(*(read_lines(path, newline="\n") for path in (first, second)))
+    for number, (one, other) in enumerate(lines, 1):
+        texts = (one or "").strip(), (other or "").strip()
+        if not any(texts):
+            continue
+        if one is None or other is None:
+            short, long = (first, second) if one is None else (second, first)
+            raise InputError(f"{short} ends before line {number:,} of {long}: not aligned")
+        yield number, *texts
 
 
 def _encoding(path: Path, content_type: str | None) -> str:

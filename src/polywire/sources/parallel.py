@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -15,7 +15,7 @@ from polywire.progress import log
 from polywire.records import UNKNOWN_LANGUAGE
 from polywire.sources.chunks import Chunk, Record, chunk_records
 from polywire.sources.inputs import Inputs, Source, Sources, find_sources
-from polywire.sources.opening import STANDARD_INPUT, read_lines
+from polywire.sources.opening import STANDARD_INPUT, read_aligned
 from polywire.sources.parallel_sides import HEADER_KEYS, Side, find_sides, language_of_name
 from polywire.text.language import detect_languages, normalize_language
 
@@ -51,7 +51,7 @@ def read_bitexts(inputs: Inputs | Sources, sides: Sequence[str] = ()) -> list[Bi
     """The pairs of parallel tables, by their two languages."""
 
     def tables() -> Iterator[TextTable]:
-        for source in opened(inputs):
+        for source in find_sources(inputs):
             chunks = source.read(HEADER_KEYS)
             first = next(chunks)
             if not find_sides(first, sides):
@@ -87,19 +87,11 @@ def aligned_sources(paths: Sequence[Path]) -> Sources:
 
 def _aligned_chunks(first: Path, second: Path, _expected: Collection[str]) -> Iterator[Chunk]:
     labels = {"src_lang": _file_language(first), "tgt_lang": _file_language(second)}
-
-    def records() -> Iterator[Record]:
-        lines = zip_longest(read_lines(first), read_lines(second))
-        for number, (one, other) in enumerate(lines, 1):
-            texts = {"src": (one or "").strip(), "tgt": (other or "").strip()}
-            if not any(texts.values()):
-                continue
-            if one is None or other is None:
-                short, long = (first, second) if one is None else (second, first)
-                raise InputError(f"{short} ends before line {number:,} of {long}: not aligned")
-            yield Record(number, texts | labels)
-
-    return chunk_records(str(second), "line", records(), ["src", "tgt", *labels])
+    records = (
+        Record(number, {"src": one, "tgt": other} | labels)
+        for number, one, other in read_aligned(first, second)
+    )
+    return chunk_records(str(second), "line", records, ["src", "tgt", *labels])
 
 
 def _file_language(path: Path) -> str | None:
@@ -145,7 +137,3 @@ def _usual_language(texts: list[str]) -> str:
         if count >= _AGREEING_SHARE * len(found):
             return code
     return UNKNOWN_LANGUAGE
-
-
-def opened(inputs: Inputs | Sources) -> list[Source]:
-    return inputs if isinstance(inputs, Sources) else find_sources(inputs)

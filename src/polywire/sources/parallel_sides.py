@@ -1,7 +1,7 @@
 """Which two columns of a table hold a text and its translation, and in which languages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,8 +9,8 @@ import polars as pl
 from polywire.errors import InputError
 from polywire.records import UNKNOWN_LANGUAGE
 from polywire.sources.chunks import Chunk
-from polywire.sources.columns import Columns, name_key
-from polywire.sources.fields import extract_fields
+from polywire.sources.columns import Columns, find_name, listed, name_key
+from polywire.sources.fields import cleaned
 from polywire.text.language import language_name, normalize_language, read_languages
 
 # PolyNewsParallel's names come first.
@@ -41,9 +41,11 @@ class Side:
         """Each row's `text`, cleaned as an article's is, and `lang` as written."""
         columns = _columns(frame)
         wanted = {"text": self.column, "lang": self.language_column}
-        own = [columns[name].alias(field) for field, name in wanted.items() if name in columns]
-        blank = pl.Series("blank", [None] * frame.height)
-        return extract_fields(pl.DataFrame([blank, *own]), Columns()).values
+        blank = [""] * frame.height
+        return {
+            field: cleaned(columns[name]) if name in columns else blank
+            for field, name in wanted.items()
+        }
 
 
 def find_sides(chunk: Chunk, named: Sequence[str] = ()) -> list[Side]:
@@ -53,17 +55,17 @@ def find_sides(chunk: Chunk, named: Sequence[str] = ()) -> list[Side]:
         if len(named) != 2 or named[0] == named[1]:
             raise InputError("--sides takes two columns, as in en,lug or left=en,right=lug")
         return [_named(chunk, written) for written in named]
-    by_key = {name_key(name): name for name in columns}
     matched = Columns().match(columns)
     if matched["text"] or matched["title"]:
         return []
-    for first, second in _USUAL:
-        if first in by_key and second in by_key:
-            return [_side(by_key[name], by_key) for name in (first, second)]
+    for pair in _USUAL:
+        first, second = (find_name(columns, name) for name in pair)
+        if first and second:
+            return [_side(first, columns), _side(second, columns)]
     texts = [name for name, column in columns.items() if column.dtype in (pl.String, pl.Null)]
     nested = [name for name in texts if name.startswith(f"{_NESTED}.")]
     unreserved = (name for name in texts if name_key(name) not in _NOT_LANGUAGES)
-    sides = [_side(name, by_key) for name in nested or unreserved]
+    sides = [_side(name, columns) for name in nested or unreserved]
     known = [side for side in sides if side.language != UNKNOWN_LANGUAGE]
     return known if len(known) >= 2 else sides if len(nested) == 2 else []
 
@@ -77,19 +79,17 @@ def language_of_name(name: str) -> str:
 
 def _named(chunk: Chunk, written: str) -> Side:
     name, _, language = written.partition("=")
-    by_key = {name_key(name): name for name in _columns(chunk.frame)}
-    column = by_key.get(name_key(name)) or by_key.get(name_key(_NESTED + name))
-    if column is None:
-        listed = ", ".join(repr(name[:40]) for name in list(by_key.values())[:12])
-        raise InputError(f"{chunk.name} has no column {name!r}; it has {listed}")
-    return Side(column, read_languages(language)[0]) if language else _side(column, by_key)
+    names = _columns(chunk.frame)
+    if not (column := find_name(names, name, _NESTED + name)):
+        raise InputError(f"{chunk.name} has no column {name!r}; it has {listed(names)}")
+    return Side(column, read_languages(language)[0]) if language else _side(column, names)
 
 
-def _side(column: str, by_key: dict[str, str]) -> Side:
+def _side(column: str, names: Collection[str]) -> Side:
     key = name_key(column)
     stem = key.removesuffix("text").removesuffix("sentence")
-    labels = by_key.get(f"{stem}lang") or by_key.get(f"{stem}language")
-    if any(key in names for names in _USUAL):
+    labels = find_name(names, f"{stem}lang", f"{stem}language")
+    if any(key in pair for pair in _USUAL):
         return Side(column, UNKNOWN_LANGUAGE, labels)
     return Side(column, language_of_name(column.removeprefix(f"{_NESTED}.")), labels)
 

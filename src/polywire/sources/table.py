@@ -7,14 +7,13 @@ from typing import Any
 import polars as pl
 
 from polywire.errors import InputError
-from polywire.progress import log, progress
+from polywire.progress import progress
 from polywire.records import Article
 from polywire.sources.cells import as_text, stack
-from polywire.sources.columns import Columns, name_key
+from polywire.sources.columns import Columns, find_name, listed, name_key
 from polywire.sources.inputs import Inputs as Inputs
-from polywire.sources.inputs import Sources, find_sources
+from polywire.sources.inputs import Sources, find_sources, read_each
 from polywire.sources.interpreter import Interpreter
-from polywire.sources.opening import NoArticlesError
 
 
 @dataclass(frozen=True)
@@ -92,34 +91,22 @@ def add_columns(
 
 def read_batches(inputs: Inputs | Sources, columns: Columns | None = None) -> Iterator[Table]:
     """The input in batches, of which no two share an id. Batches may differ in their columns."""
-    with progress("Rows", None, "rows") as advance:
-        for table in _read_batches(inputs, columns or Columns()):
-            yield table
-            advance(table.frame.height)
-
-
-def _read_batches(inputs: Inputs | Sources, columns: Columns) -> Iterator[Table]:
-    sources = inputs if isinstance(inputs, Sources) else find_sources(inputs)
+    sources, columns = find_sources(inputs), columns or Columns()
     interpreter = Interpreter(columns, several_sources=len(sources) > 1)
-    passed_over = 0
-    for source in sources:
-        try:
-            for each in interpreter.read(source.read(columns.expected)):
-                yield Table(
-                    each.chunk.frame,
-                    each.articles,
-                    each.ids,
-                    each.errors,
-                    each.written_ids,
-                    lang_is_used=columns.lang in (None, "lang"),
-                    name=each.chunk.name,
-                    is_feed=each.chunk.is_feed,
-                )
-        except NoArticlesError as error:
-            passed_over += 1
-            if not source.in_folder or passed_over == len(sources):
-                raise
-            log.warning("passed over: %s", error)
+    readings = read_each(sources, lambda source: interpreter.read(source.read(columns.expected)))
+    with progress("Rows", None, "rows") as advance:
+        for each in readings:
+            yield Table(
+                each.chunk.frame,
+                each.articles,
+                each.ids,
+                each.errors,
+                each.written_ids,
+                lang_is_used=columns.lang in (None, "lang"),
+                name=each.chunk.name,
+                is_feed=each.chunk.is_feed,
+            )
+            advance(len(each.ids))
     interpreter.finish()
 
 
@@ -144,15 +131,12 @@ def read_frame(inputs: Inputs, required: Sequence[str] = ()) -> pl.DataFrame:
     frames = []
     for source in find_sources(inputs):
         for chunk in source.read({name_key(name) for name in required}):
-            for row, problem in chunk.problems.items():
-                raise InputError(f"{chunk.locate(row)}: {problem}")
+            chunk.check_rows()
             frame = chunk.frame
-            by_key = {name_key(name): name for name in frame.columns}
             for name in required:
-                found = name if name in frame else by_key.get(name_key(name))
-                if found is None:
-                    listed = ", ".join(map(repr, frame.columns))
-                    raise InputError(f"{chunk.name} has no column {name!r}; it has {listed}")
+                if not (found := find_name(frame.columns, name)):
+                    has = listed(frame.columns)
+                    raise InputError(f"{chunk.name} has no column {name!r}; it has {has}")
                 frame = frame.with_columns(as_text(frame[found])).rename({found: name})
             frames.append(frame)
     return stack(frames)

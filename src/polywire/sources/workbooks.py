@@ -29,12 +29,14 @@ CONTINUATION = "{name} (continued {part})"
 _CONTINUATION = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
 _BARE_FORMULA = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _FORMULA_BYTES = 2**17
-# What a damaged archive or its XML raises; XML errors are kinds of SyntaxError.
+# What a damaged archive or its XML raises; XML errors are kinds of SyntaxError, and zipfile
+# answers a password or an unknown compression with a RuntimeError.
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
     LookupError,
+    RuntimeError,
     SyntaxError,
     TypeError,
     ValueError,

@@ -1,3 +1,4 @@
+import csv
 import gzip
 from datetime import UTC, datetime
 
@@ -65,6 +66,21 @@ def test_mind_news_has_no_quoting(tmp_path):
     assert news.tags == [Tags("news", "world", ("Q42",)), Tags("sports")]
 
 
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_minds_files_saved_again_with_quotes_and_a_last_tab(tmp_path, quoting):
+    def saved(name, *cells):
+        with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter="\t", quoting=quoting).writerow([*cells, ""])
+        return tmp_path / name
+
+    entities = '[{"WikidataId": "Q42"}]'
+    path = saved("news.tsv", "N1", "a", "b", '"Stop"\xa0now', "Q&amp;A", "", entities, "[]")
+    [article] = read_news(path).news.articles
+    assert (article.id, article.title, article.text) == ("N1", '"Stop" now', "Q&A")
+    log = read_log(saved("behaviors.tsv", "7", "U1", "11/5/2019 1:02:03 PM", "", "N1-1  N2-0"))
+    assert named(log, log.labelled.impressions.candidates) == [["N1", "N2"]]
+
+
 def test_xmind_has_quoting(tmp_path):
     text = 'nid\ttitle\tabstract\nN1\t"他說""不""\n然後離開了這個城市"\t\nN2\t\t\n'
     articles = read_news(written(tmp_path / "news.tsv", text)).news.articles
@@ -110,6 +126,19 @@ def test_ebnerd_behaviors(ebnerd):
         read_log(ebnerd)
 
 
+@pytest.mark.parametrize("name", ["behaviors.parquet", "history.parquet"])
+def test_ebnerds_ids_of_another_type(ebnerd, name):
+    path = ebnerd.with_name(name)
+    frame = pl.read_parquet(path)
+    frame.cast({"user_id": pl.String, frame.columns[-1]: pl.List(pl.String)}).write_parquet(path)
+    log = read_log(ebnerd)
+    assert named(log, log.labelled.impressions.histories) == [["8", "7"], []]
+    assert log.labelled.clicked.sum() == 3
+    frame.with_columns(pl.lit("none").alias(frame.columns[-1])).write_parquet(path)
+    with pytest.raises(InputError, match="must hold lists of numbers"):
+        read_log(ebnerd)
+
+
 def test_ebnerd_articles(tmp_path):
     row = {"article_id": 9, "title": "Titel", "subtitle": "Kort", "body": "Lang", "topics": ["x"]}
     row |= {"published_time": NOON, "category_str": "krimi", "category": 140, "subcategory": [1]}
@@ -130,6 +159,8 @@ def test_the_real_ebnerd_demo(data):
     [
         "user,item,timestamp\n007,a,2023-05-21T14:00:00+02:00\n",
         "Export\n\nTime;Article ID;User ID;Device\n21.05.2023 12:00;a;007;phone\n\n",
+        "Date,Time,user,item\n2023-05-21,12:00,007,a\n",
+        "date,time,user,item\n2023-05-20,2023-05-21T12:00Z,007,a\n",
         f"user_id,item_id,ts\n007,a,{NOON.timestamp():.0f}000\n,b,1684670400\n",
     ],
 )

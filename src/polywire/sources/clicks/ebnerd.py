@@ -3,6 +3,7 @@
 Only ids and times are read: columns such as `next_read_time` come from the future.
 """
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,19 @@ import polars as pl
 from polywire.errors import InputError
 from polywire.recommend.activity import Activity
 from polywire.recommend.impressions import HISTORY_LENGTH, Impressions, Labelled
-from polywire.recommend.lists import Lists
-from polywire.sources.clicks.log import ImpressionLog, number_articles, number_readers, read_times
+from polywire.sources.cells import as_text
+from polywire.sources.clicks.log import (
+    ImpressionLog,
+    lists_of,
+    number_articles,
+    number_readers,
+    read_times,
+)
+from polywire.sources.columns import listed
+from polywire.sources.parquet import scanning
 
 _SHOWN, _CLICKED, _READ = "article_ids_inview", "article_ids_clicked", "article_id_fixed"
+_IDS = pl.List(pl.Int64)
 
 
 def is_behaviors(path: Path) -> bool:
@@ -23,7 +33,7 @@ def is_behaviors(path: Path) -> bool:
 
 def read_behaviors(path: Path) -> ImpressionLog:
     labels = [_CLICKED] if _CLICKED in _columns(path) else []
-    frame = _read(path, ["impression_id", "user_id", "impression_time", _SHOWN, *labels])
+    frame = _read(path, ["impression_id", "impression_time"], [_SHOWN, *labels])
     for row in (frame[_SHOWN].list.len().fill_null(0) == 0).arg_true():
         raise InputError(f"{path}, row {row + 1}: the impression has no candidates")
     users, histories = _histories(path.with_name("history.parquet"), frame["user_id"])
@@ -31,8 +41,8 @@ def read_behaviors(path: Path) -> ImpressionLog:
     impressions = Impressions(
         number_readers(frame["user_id"]),
         read_times(frame["impression_time"], lambda row: f"{path}, row {row + 1}"),
-        Lists.from_lengths(read, _lengths(histories)).take(users.to_numpy().astype(np.intp)),
-        Lists.from_lengths(shown, _lengths(frame[_SHOWN])),
+        lists_of(read, histories).take(users.to_numpy().astype(np.intp)),
+        lists_of(shown, frame[_SHOWN]),
     )
     clicked = np.zeros(len(shown), bool)
     if labels:
@@ -49,7 +59,7 @@ def _histories(path: Path, users: pl.Series) -> tuple[pl.Series, pl.Series]:
     """For each impression the row of its reader's history, and those histories."""
     if not path.is_file():
         raise InputError(f"EB-NeRD keeps its readers' histories in {path}, which is missing")
-    known = _read(path, ["user_id", _READ]).unique("user_id", keep="last", maintain_order=True)
+    known = _read(path, [], [_READ]).unique("user_id", keep="last", maintain_order=True)
     readers = users.unique().sort().to_frame()
     found = readers.join(known, "user_id", "left", maintain_order="left")[_READ]
     if found.null_count() == len(found):
@@ -57,17 +67,20 @@ def _histories(path: Path, users: pl.Series) -> tuple[pl.Series, pl.Series]:
     return users.rank("dense") - 1, found.list.tail(HISTORY_LENGTH)
 
 
-def _lengths(lists: pl.Series) -> np.typing.NDArray[np.intp]:
-    return lists.list.len().fill_null(0).to_numpy().astype(np.intp)
-
-
 def _columns(path: Path) -> list[str]:
-    return _read(path, rows=0).columns
+    with scanning(path) as scan:
+        return scan.collect_schema().names()
 
 
-def _read(path: Path, columns: list[str] | None = None, rows: int | None = None) -> pl.DataFrame:
-    try:
-        scan = pl.scan_parquet(path.absolute(), n_rows=rows, glob=False, hive_partitioning=False)
-        return scan.select(columns or pl.all()).collect()
-    except (pl.exceptions.PolarsError, OSError) as error:
-        raise InputError(f"cannot read {path}: {str(error).splitlines()[0]}") from error
+def _read(path: Path, plain: list[str], lists: list[str]) -> pl.DataFrame:
+    """`user_id` and these columns."""
+    with scanning(path) as scan:
+        names = scan.collect_schema().names()
+        for missing in {"user_id", *plain, *lists}.difference(names):
+            raise InputError(f"{path} has no column {missing!r}; it has {listed(names)}")
+        frame = scan.select("user_id", *plain, *lists).collect()
+    with suppress(pl.exceptions.PolarsError):
+        frame = frame.with_columns(pl.col(lists).list.drop_nulls().cast(_IDS))
+    if any(frame.schema[name] != _IDS for name in lists):
+        raise InputError(f"{path}: {' and '.join(lists)} must hold lists of numbers")
+    return frame.with_columns(as_text(frame["user_id"]).fill_null(""))

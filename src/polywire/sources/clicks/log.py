@@ -9,6 +9,7 @@ import polars as pl
 from polywire.errors import InputError
 from polywire.recommend.activity import Activity
 from polywire.recommend.impressions import Integers, Labelled
+from polywire.recommend.lists import Lists
 from polywire.records import Indices
 from polywire.sources.cells import as_text
 from polywire.sources.columns import DateOrder
@@ -56,6 +57,11 @@ def number_articles(*columns: pl.Series) -> tuple[list[str], list[Indices]]:
     return as_text(distinct).to_list(), [column.to_numpy().astype(np.intp) for column in places]
 
 
+def lists_of(numbers: Indices, lists: pl.Series) -> Lists:
+    """`numbers`, cut into lists as long as these."""
+    return Lists.from_lengths(numbers, lists.list.len().fill_null(0).to_numpy().astype(np.intp))
+
+
 def number_readers(users: pl.Series) -> Integers:
     return np.asarray(as_text(users).hash().to_numpy().view(np.int64))
 
@@ -75,7 +81,8 @@ def read_times(
     else:
         times = column
     for row in times.is_null().arg_true():
-        raise InputError(f"{locate(row)}: cannot read the time {str(column[row] or '')[:60]!r}")
+        cell = as_text(column.slice(row, 1))[0] or ""
+        raise InputError(f"{locate(row)}: cannot read the time {cell[:60]!r}")
     return np.asarray(times.dt.epoch("s").to_numpy(), np.int64)
 
 

@@ -1,4 +1,4 @@
-"""MIND's two files. They have tabs, no header and no quoting."""
+"""MIND's two files. They have tabs and no header, and a quotation mark need not be closed."""
 
 import re
 from collections.abc import Callable
@@ -11,17 +11,25 @@ import polars as pl
 from polywire.errors import InputError
 from polywire.recommend.activity import Activity
 from polywire.recommend.impressions import Impressions, Labelled
-from polywire.recommend.lists import Lists
 from polywire.records import Article, Floats
-from polywire.sources.clicks.log import ImpressionLog, number_articles, number_readers, read_times
+from polywire.sources.clicks.log import (
+    ImpressionLog,
+    lists_of,
+    number_articles,
+    number_readers,
+    read_times,
+)
+from polywire.sources.fields import cleaned
 from polywire.sources.opening import read_lines
-from polywire.text.language import detect_language
+from polywire.text.language import detect_languages
 
 _NEWS = ("id", "category", "subcategory", "title", "text", "url", "in_title", "in_text")
 _BEHAVIORS = ("impression", "user", "time", "history", "candidates")
 # Entities are JSON lists, and the time starts with a digit: no header looks like either line.
-_NEWS_LINE = re.compile(r'([^\t]*\t){6}"?\[[^\t]*\t[^\t]*')
-_BEHAVIORS_LINE = re.compile(r"([^\t]*\t){2}\d[^\t]*(\t[^\t]*){2}")
+_NEWS_LINE = re.compile(r'([^\t]*\t){6}"?\[[^\t]*\t[^\t]*[\s"]*')
+_BEHAVIORS_LINE = re.compile(r'([^\t]*\t){2}"?\d[^\t]*(\t[^\t]*){2}[\s"]*')
+# A cell as pandas, R or a spreadsheet saves it again.
+_QUOTED = r'^"(?:[^"]|"")*"$'
 _TIME_FORMAT = "%m/%d/%Y %I:%M:%S %p"
 _WIKIDATA_ID = r"\bQ\d+\b"
 
@@ -37,16 +45,18 @@ def is_behaviors(path: Path) -> bool:
 def read_news(path: Path) -> tuple[pl.DataFrame, list[Article]]:
     frame, _ = _read_cells(path, _NEWS)
     mentions = pl.concat_str("in_title", "in_text").str.extract_all(_WIKIDATA_ID)
-    articles = [
-        Article(article_id, title, text, detect_language(f"{title}\n{text}"))
-        for article_id, title, text in frame.select("id", "title", "text").iter_rows()
-    ]
+    titles, texts = cleaned(frame["title"]), cleaned(frame["text"])
+    languages = detect_languages(list(map("\n".join, zip(titles, texts, strict=True))))
+    articles = list(map(Article, frame["id"], titles, texts, languages))
     return frame.with_columns(entities=mentions), articles
 
 
 def read_behaviors(path: Path) -> ImpressionLog:
     frame, locate = _read_cells(path, _BEHAVIORS)
-    history, shown = (frame[name].str.extract_all(r"[^ ]+") for name in ("history", "candidates"))
+    history, shown = (
+        frame[name].str.split(" ").list.filter(pl.element() != "")
+        for name in ("history", "candidates")
+    )
     for row in (shown.list.len() == 0).arg_true():
         raise InputError(f"{locate(row)}: the impression has no candidates")
     # A few thousand distinct entries stand for millions, so labels are split off from those.
@@ -59,8 +69,8 @@ def read_behaviors(path: Path) -> ImpressionLog:
     impressions = Impressions(
         number_readers(frame["user"]),
         read_times(frame["time"] if times.has_nulls() else times, locate, "mdy"),
-        Lists.from_lengths(read, history.list.len().to_numpy().astype(np.intp)),
-        Lists.from_lengths(offered[entries], shown.list.len().to_numpy().astype(np.intp)),
+        lists_of(read, history),
+        lists_of(offered[entries], shown),
     )
     labelled = Labelled(impressions, written.str.ends_with("-1").to_numpy()[entries])
     activity = Activity.of_impressions(labelled)
@@ -95,7 +105,14 @@ def _read_cells(path: Path, names: tuple[str, ...]) -> tuple[pl.DataFrame, Calla
     def locate(row: int) -> str:
         return f"{path}, line {filled[row] + 1}"
 
-    for row in (cells.list.len() != len(names)).arg_true():
+    surplus = cells.list.slice(len(names)).list.join("").str.contains(r'[^\s"]')
+    for row in (surplus | (cells.list.len() < len(names))).arg_true():
         raise InputError(f"{locate(row)}: expected {len(names)} cells, found {len(cells[row])}")
-    columns = {name: cells.list.get(n).str.strip_chars() for n, name in enumerate(names)}
+    columns = {name: _unquoted(cells.list.get(n).str.strip_chars()) for n, name in enumerate(names)}
     return pl.DataFrame(columns), locate
+
+
+def _unquoted(cells: pl.Series) -> pl.Series:
+    rows = cells.str.contains(_QUOTED).arg_true()
+    inner = cells.gather(rows).str.slice(1).str.strip_suffix('"')
+    return cells.scatter(rows, inner.str.replace_all('""', '"', literal=True))

@@ -14,7 +14,7 @@ from polywire.records import UNKNOWN_LANGUAGE, Article
 from polywire.sources.cells import as_text
 from polywire.sources.clicks import ebnerd, mind, site
 from polywire.sources.clicks.log import ImpressionLog, SiteLog
-from polywire.sources.columns import Columns, name_key
+from polywire.sources.columns import Columns, find_name, name_key
 from polywire.sources.inputs import Inputs
 from polywire.sources.table import read_table
 
@@ -79,8 +79,8 @@ def _read_rows(inputs: Inputs, columns: Columns) -> tuple[pl.DataFrame, list[Art
 
 def _column(frame: pl.DataFrame, keys: Sequence[str]) -> pl.Series:
     """The first of these that the frame has, or else one of nulls."""
-    by_key = {name_key(column.name): column for column in frame}
-    return next((by_key[key] for key in keys if key in by_key), pl.Series([None] * frame.height))
+    name = find_name(frame.columns, *keys)
+    return frame[name] if name else pl.Series([None] * frame.height)
 
 
 def _texts(frame: pl.DataFrame, *keys: str) -> list[str]:

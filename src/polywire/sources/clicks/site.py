@@ -2,6 +2,7 @@
 
 import os
 from bisect import bisect_right
+from dataclasses import replace
 
 import polars as pl
 
@@ -11,7 +12,8 @@ from polywire.recommend.activity import Activity
 from polywire.sources.cells import as_text, stack
 from polywire.sources.chunks import Chunk
 from polywire.sources.clicks.log import SiteLog, number_articles, number_readers, read_times
-from polywire.sources.columns import DateOrder, name_key
+from polywire.sources.columns import DateOrder, find_name, listed, name_key
+from polywire.sources.fields import CLOCK_ONLY, add_clock
 from polywire.sources.inputs import Inputs, find_sources
 
 # Best first.
@@ -27,8 +29,8 @@ ITEM_KEYS = _KEYS["item"]
 def read_clicks(inputs: Inputs, date_order: DateOrder | None = None) -> SiteLog:
     name = str(inputs) if isinstance(inputs, str | os.PathLike) else "the click log"
     expected = {key for keys in _KEYS.values() for key in keys}
-    chunks = [chunk for source in find_sources(inputs) for chunk in source.read(expected)]
-    frame = stack([_clicks(chunk) for chunk in chunks]).with_row_index("row")
+    chunks = [_clicks(chunk) for source in find_sources(inputs) for chunk in source.read(expected)]
+    frame = stack([chunk.frame for chunk in chunks]).with_row_index("row")
     starts = [0, *pl.Series([chunk.frame.height for chunk in chunks]).cum_sum()]
 
     def locate(row: int) -> str:
@@ -48,21 +50,25 @@ def read_clicks(inputs: Inputs, date_order: DateOrder | None = None) -> SiteLog:
     return SiteLog(name, ids, activity, frame["user"])
 
 
-def _clicks(chunk: Chunk) -> pl.DataFrame:
-    for row, problem in chunk.problems.items():
-        raise InputError(f"{chunk.locate(row)}: {problem}")
-    by_key = {name_key(column.name): column for column in chunk.frame}
+def _clicks(chunk: Chunk) -> Chunk:
+    """Only the three columns that matter, since a log is held whole."""
+    chunk.check_rows()
     found = {}
     for field, keys in _KEYS.items():
-        key = next((key for key in keys if key in by_key), None)
-        if key is None:
-            listed = ", ".join(repr(name[:30]) for name in chunk.frame.columns[:8])
+        if not (name := find_name(chunk.frame.columns, *keys)):
             raise InputError(
-                f"{chunk.name} is neither MIND's behaviors.tsv, nor EB-NeRD's behaviors.parquet, "
-                f"nor a table of user, item and timestamp: it has no {field!r} among {listed}"
+                f"{chunk.name} is neither MIND's behaviors.tsv (tabs, no header), nor EB-NeRD's "
+                "behaviors.parquet, nor a table of user, item and timestamp: "
+                f"it has no {field!r} among " + listed(chunk.frame.columns)
             )
-        found[field] = by_key[key]
+        found[field] = chunk.frame[name]
+    if (day := find_name(chunk.frame.columns, "date")) and _holds_clocks(found["timestamp"]):
+        found["timestamp"] = add_clock(as_text(chunk.frame[day]), {"time": found["timestamp"]})
     ids = {
         field: as_text(found[field]).fill_null("").str.strip_chars() for field in ("user", "item")
     }
-    return pl.DataFrame(found | ids)
+    return replace(chunk, frame=pl.DataFrame(found | ids))
+
+
+def _holds_clocks(column: pl.Series) -> bool:
+    return bool(as_text(column.drop_nulls().head(1)).str.contains(CLOCK_ONLY).any())
