@@ -101,11 +101,29 @@ def print_frame(
 
 
 def print_scores(scores: "pl.DataFrame", as_json: bool) -> None:
-    """An evaluation's table, or with `as_json` its rows as a JSON array."""
+    """An evaluation's table, or with `as_json` its rows as a JSON array.
+
+    A table with intervals, in the columns `x_low` and `x_high`, gets one decimal.
+    """
     if as_json:
         print(scores.write_json())
     else:
-        print_frame(scores, limit=None)
+        has_intervals = any(f"{name}_low" in scores for name in scores.columns)
+        print_frame(_with_intervals(scores) if has_intervals else scores, limit=None)
+
+
+def _with_intervals(scores: "pl.DataFrame") -> "pl.DataFrame":
+    """Each interval goes under its figure, since beside it no terminal is wide enough."""
+    import polars as pl
+
+    names = [name for name in scores.columns if not name.endswith(("_low", "_high"))]
+    lines = []
+    for row in scores.to_dicts():
+        figures = {name: row[name] for name in names}
+        lines.append({n: f"{v:.1f}" if isinstance(v, float) else v for n, v in figures.items()})
+        bounded = (name for name in names if row.get(f"{name}_low") is not None)
+        lines.append({n: f"{row[f'{n}_low']:.1f}-{row[f'{n}_high']:.1f}" for n in bounded})
+    return pl.DataFrame(lines, infer_schema_length=None)
 
 
 def print_brief(text: str, citations: Sequence[str], indent: int = 0) -> None:

@@ -6,21 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from polywire.cli import recommend_newsroom, recommend_training
-from polywire.cli.display import count, print_frame
+from polywire.cli.display import count, print_frame, print_scores
 from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption, PrecisionOption
 from polywire.cli.recommend_options import (
     BehaviorsArgument,
     EarlierOption,
     HeldOutOption,
-    JsonOption,
     LiveHoursOption,
     NewsArgument,
     RankerOption,
     TranslationOption,
-    print_scores,
     translations_of,
 )
-from polywire.cli.table_options import column_options
+from polywire.cli.table_options import JsonOption, column_options
 from polywire.progress import log
 
 if TYPE_CHECKING:
@@ -55,6 +53,7 @@ def rank(
     """Rank the candidates of each impression of a MIND or EB-NeRD log, labelled or not."""
     from polywire.batch.ranking import rank_impressions
     from polywire.sources.cells import as_text
+    from polywire.sources.output import STANDARD_OUTPUT
 
     frame = rank_impressions(
         news,
@@ -70,7 +69,7 @@ def rank(
     )
     if output is None:
         print_frame(frame.with_columns(as_text(frame["ranks"])))
-    else:
+    elif output != STANDARD_OUTPUT:
         log.info("wrote %s to %s", count(frame.height, "impression"), output)
 
 
@@ -121,4 +120,5 @@ def evaluate(
         precision=precision,
         device=device,
     )
-    print_scores(scores, as_json=as_json)
+    print_scores(scores, as_json)
+    log.info("in percent, with 95% intervals")

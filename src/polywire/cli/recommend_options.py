@@ -1,16 +1,11 @@
-"""What the commands about recommendation share: their options, and the table of scores."""
+"""The options that the commands about recommendation share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from polywire.cli.display import print_frame
 from polywire.errors import InputError
-from polywire.progress import log
-
-if TYPE_CHECKING:
-    import polars as pl
 
 NewsArgument = Annotated[
     Path,
@@ -47,7 +42,6 @@ LiveHoursOption = Annotated[
         metavar="HOURS", help="For a plain log: how long an article stays live without a click."
     ),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")]
 
 
 def translations_of(given: list[str] | None) -> dict[str, Path]:
@@ -58,25 +52,3 @@ def translations_of(given: list[str] | None) -> dict[str, Path]:
             raise InputError(f"--translation takes LANG=FILE, each language once, not {entry!r}")
         files[language] = Path(path)
     return files
-
-
-def print_scores(scores: "pl.DataFrame", *, as_json: bool) -> None:
-    import polars as pl
-
-    if as_json:
-        print(scores.write_json())
-        return
-
-    def cell(row: dict[str, float], name: str) -> str:
-        if f"{name}_low" not in row:
-            return f"{row[name]:.1f}"
-        return f"{row[name]:.1f} ({row[f'{name}_low']:.1f}-{row[f'{name}_high']:.1f})"
-
-    figures = [
-        c.name for c in scores if c.dtype.is_float() and not c.name.endswith(("_low", "_high"))
-    ]
-    cells = [pl.Series(name, [cell(row, name) for row in scores.to_dicts()]) for name in figures]
-    print_frame(scores.select("ranker", "language", *cells), limit=None)
-    log.info(
-        "in percent, with 95%% intervals, over %s impressions", f"{scores['impressions'][0]:,}"
-    )

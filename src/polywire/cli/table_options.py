@@ -1,12 +1,12 @@
 """The arguments that every file command shares: its inputs, its output and its columns."""
 
-import functools
-import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+
+from polywire.cli.option_groups import with_options
 
 FilesArgument = Annotated[
     list[Path],
@@ -54,20 +54,10 @@ _COLUMN_OPTIONS = {
 def column_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the column options, which reach it as one `columns: Columns` argument."""
 
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
+    def gather(chosen: dict[str, Any]) -> object:
         from polywire.sources.columns import Columns
 
-        chosen = {field: arguments.pop(f"column_{field}") for field in _COLUMN_OPTIONS}
-        command(**arguments, columns=Columns(**chosen))
+        return Columns(**chosen)
 
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "columns"]
-    added = [
-        inspect.Parameter(
-            f"column_{field}", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option
-        )
-        for field, option in _COLUMN_OPTIONS.items()
-    ]
-    run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
-    return run
+    options = {field: (option, None) for field, option in _COLUMN_OPTIONS.items()}
+    return with_options(command, "columns", options, gather)
