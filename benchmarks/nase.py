@@ -85,8 +85,9 @@ def compare_variants(_folder: Path) -> None:
     report(f"base, {len(clicks.labelled)} impressions", Backbone(Encoder(MINILM)), 0)
     for name, plan in VARIANTS.items():
         start = time.process_time()
-        plan = replace(plan, base=MINILM, batch_size=8, new_words=False)
-        settings = Settings(learning_rate=1e-4, epochs=1, max_steps=30)
+        plan = replace(plan, base=MINILM, new_words=False)
+        steps = 30 // len(plan.stages(has_pairs=True, batch_size=8))
+        settings = Settings(learning_rate=1e-4, epochs=1, max_steps=steps, batch_size=8)
         backbone = adapt(corpus, Corpus(), plan, settings).backbone
         report(name, backbone, time.process_time() - start)
 

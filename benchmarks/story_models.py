@@ -2,7 +2,7 @@
 
 python benchmarks/story_models.py train FOLDER
 python benchmarks/story_models.py encoders FOLDER
-    python benchmarks/story_models.py verify FOLDER
+python benchmarks/story_models.py verify FOLDER
 python benchmarks/story_models.py refit FOLDER
 """
 
@@ -36,7 +36,7 @@ from polywire.training.stories.recalibrating import refit_alone
 
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SLUGS, SEMEVAL = DATA / "pairs/dialogue2021-slugs", DATA / "pairs/semeval22"
-SETTINGS = Settings(learning_rate=8e-5, epochs=1, warmup=0.1)
+SETTINGS = Settings(learning_rate=8e-5, epochs=1, batch_size=16, warmup=0.1)
 VERIFIER_STEPS = 240
 FEW_LABELS = 300
 

@@ -51,7 +51,7 @@ def test_a_sites_log_gets_recall_beside_the_baselines(cli, tmp_path, tiny_model)
 
 def test_scores_are_printed_with_their_intervals(cli, mind, tiny_model):
     run = cli("eval", "recommend", mind.news, mind.behaviors, "--encoder", tiny_model)
-    assert re.search(r"late-fusion +en +\d+\.\d \(\d+\.\d-\d+\.\d\)", run.out)
+    assert re.search(r"late-fusion +en +\d+\.\d .*\n +\d+\.\d-\d+\.\d", run.out)
 
 
 def test_an_unlabelled_log_cannot_be_scored(mind):

@@ -78,6 +78,14 @@ def test_a_folder_from_a_newer_release_is_refused(tiny_t5, tmp_path):
         Generator(folder)
 
 
+def test_an_edited_template_that_lacks_the_text_is_refused(tiny_t5, tmp_path):
+    folder = shutil.copytree(tiny_t5, tmp_path / "copy")
+    saved = {"format": 1, "templates": {"summary": "summarize: {body}"}, "max_input_tokens": 64}
+    (folder / "generator.json").write_text(json.dumps(saved))
+    with pytest.raises(ModelError, match="a prompt holds"):
+        Generator(folder)
+
+
 @pytest.mark.real_model
 def test_flan_t5_writes_a_headline_in_int8():
     text = (

@@ -13,13 +13,14 @@ from polywire.training.settings import Settings
 
 def card(base_model):
     validations = [Validation(0, None, {"AUC": 50.0}), Validation(7, 0.25, {"AUC": 61.5})]
+    settings = Settings(learning_rate=0.003, epochs=1)
     return ModelCard(
         title="A model",
         summary="It ranks.",
         base_model=base_model,
         usage="polywire rank",
         data={"file": "a|b.tsv"},
-        stages={"Training": (Settings(learning_rate=0.003), History(7, validations=validations))},
+        stages={"Training": (settings, History(7, validations=validations))},
     )
 
 

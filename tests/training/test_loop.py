@@ -115,7 +115,7 @@ def test_early_stopping_keeps_the_best_weights():
     assert torch.equal(weights(recipe), seen[2])
 
 
-def test_an_endless_stream_stops_at_max_steps():
+def test_an_endless_stream_stops_at_max_steps_and_says_that_it_is_unchecked(caplog):
     def endless(random):
         while True:
             yield random.integers(64, size=8)
@@ -124,6 +124,7 @@ def test_an_endless_stream_stops_at_max_steps():
     start = weights(recipe)
     assert train(recipe, replace(SETTINGS, max_steps=11)).step == 11
     assert not torch.equal(weights(recipe), start)
+    assert "kept unchecked" in caplog.text
 
 
 def test_frozen_weights_and_own_rates():
@@ -153,6 +154,14 @@ def test_divergence_and_empty_data_are_errors():
         train(replace(recipe, loss=lambda rows: recipe.loss(rows) * torch.nan), SETTINGS)
     with pytest.raises(InputError, match="nothing to train on"):
         train(regression(batches=lambda random: []), SETTINGS)
+
+
+def test_a_full_gpu_is_an_error_that_says_what_to_do():
+    def run_out():
+        raise torch.OutOfMemoryError
+
+    with pytest.raises(ModelError, match="halve --batch-size"):
+        train(stopping_at(2, regression(), run_out), SETTINGS)
 
 
 def in_a_process(job, path, **variables):

@@ -1,4 +1,4 @@
-import re
+import json
 
 import numpy as np
 import polars as pl
@@ -47,12 +47,12 @@ def test_stops_by_itself_with_a_lower_loss_and_embeds_by_the_mean(
     cli, tiny_model, corpus, tmp_path, monkeypatch, in_memory
 ):
     monkeypatch.setattr(post_stream, "TEXTS_IN_MEMORY", in_memory)
-    monkeypatch.setattr("polywire.training.masked_lm._MOST_STEPS_A_VALIDATION", 20)
+    monkeypatch.setattr("polywire.training.settings._MOST_STEPS_A_VALIDATION", 20)
     folder = tmp_path / "model"
-    options = ("--learning-rate", 0.01, "--patience", 1)
+    options = ("--learning-rate", 0.01, "--patience", 1, "--json")
     printed = cli("train", "mlm", corpus, "--base", tiny_model, "-o", folder, *options).out
-    before, after = map(float, re.findall(r"\d+\.\d+", printed))
-    assert after < before / 2
+    [loss] = json.loads(printed)
+    assert loss["after"] < loss["before"] / 2
 
     model = transformers.AutoModelForMaskedLM.from_pretrained(folder)
     inputs = transformers.AutoTokenizer.from_pretrained(folder)("cargo ship", return_tensors="pt")

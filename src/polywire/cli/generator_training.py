@@ -11,15 +11,14 @@ from polywire.cli.generation_options import (
     ReferenceOption,
     TaskOption,
 )
-from polywire.cli.table_options import column_options
+from polywire.cli.table_options import JsonOption, column_options
 from polywire.cli.training_options import (
-    AccumulateOption,
-    BatchSizeOption,
+    Choices,
     FolderOption,
-    MixedPrecisionOption,
-    SeedOption,
+    Varies,
+    print_outcome,
+    training_options,
 )
-from polywire.progress import log
 
 if TYPE_CHECKING:
     from polywire.sources.columns import Columns
@@ -29,6 +28,12 @@ recipes = typer.Typer()
 
 @recipes.command()
 @column_options
+@training_options(
+    learning_rate=3e-4,
+    epochs=3,
+    batch_size=8,
+    validate_every=Varies("a fifth of a stage, or an epoch"),
+)
 def generator(
     output: FolderOption,
     files: Annotated[
@@ -60,22 +65,17 @@ def generator(
         Path | None, typer.Option(metavar="FILE", help="Learned language vectors, to cluster by.")
     ] = None,
     denoise_steps: Annotated[int, typer.Option(min=1, help="Updates in denoising.")] = 2000,
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over the English examples.")] = 3,
-    max_steps: Annotated[int | None, typer.Option(min=1, help="The most English updates.")] = None,
     meta_steps: Annotated[int, typer.Option(min=1, help="Updates in the meta stage.")] = 2000,
-    batch_size: BatchSizeOption = 8,
-    accumulate: AccumulateOption = 1,
-    learning_rate: Annotated[float, typer.Option(help="Of the first two stages.")] = 3e-4,
-    outer_rate: Annotated[float, typer.Option(help="AdamW's, in the meta stage.")] = 1e-4,
+    outer_rate: Annotated[float, typer.Option(help="The meta stage's learning rate.")] = 1e-4,
     inner_rate: Annotated[float, typer.Option(help="SGD's, on a support set.")] = 1e-5,
     inner_steps: Annotated[int, typer.Option(min=1, help="SGD steps on a support set.")] = 2,
     shots: Annotated[int, typer.Option(min=1, help="Examples in a support or query set.")] = 2,
     max_input_tokens: InputTokensOption = None,
-    mixed_precision: MixedPrecisionOption = "auto",
-    seed: SeedOption = 0,
     reference_column: ReferenceOption = None,
     answer_column: AnswerOption = None,
+    as_json: JsonOption = False,
     *,
+    choices: Choices,
     columns: "Columns",
 ) -> None:
     """Train a generator for languages that have no labelled examples (Meta-XNLG)."""
@@ -93,23 +93,17 @@ def generator(
         learned=learned,
         max_input_tokens=max_input_tokens,
         denoise_steps=denoise_steps,
-        epochs=epochs,
-        max_steps=max_steps,
-        batch_size=batch_size,
-        accumulate=accumulate,
-        learning_rate=learning_rate,
         meta_steps=meta_steps,
         outer_rate=outer_rate,
         inner_rate=inner_rate,
         inner_steps=inner_steps,
         shots=shots,
-        mixed_precision=mixed_precision,
-        seed=seed,
+        **choices,
     )
     chosen = ExampleColumns(columns, reference_column, answer_column)
     labelled = read_labelled(files, task, chosen) if files else []
-    train_generator(labelled, read_unlabelled(text) if text else [], output, plan)
-    log.info("the model is in %s", output)
+    scores = train_generator(labelled, read_unlabelled(text) if text else [], output, plan)
+    print_outcome(scores, output, as_json)
 
 
 def _listed(names: str) -> list[Any]:

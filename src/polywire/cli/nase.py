@@ -6,11 +6,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from polywire.cli import training_options as training
 from polywire.cli.clean import AlignedOption, SidesOption, split_sides
 from polywire.cli.display import print_scores
 from polywire.cli.model_options import DeviceOption, ModelOption, PoolingOption, PrecisionOption
 from polywire.cli.table_options import FilesArgument, JsonOption, column_options
+from polywire.cli.training_options import (
+    LABSE,
+    BaseOption,
+    Choices,
+    FolderOption,
+    MaxTokensOption,
+    TunedLayersOption,
+    print_outcome,
+    training_options,
+)
 from polywire.errors import needs_extra
 
 if TYPE_CHECKING:
@@ -30,12 +39,11 @@ VariantOption = Annotated[
 
 @recipes.command("nase")
 @column_options
+@training_options(learning_rate=3e-5, epochs=1, batch_size=32)
 def train_nase(
     files: FilesArgument,
-    output: training.FolderOption,
-    base: Annotated[
-        str, typer.Option(metavar="NAME", help="The encoder to start from.")
-    ] = "sentence-transformers/LaBSE",
+    output: FolderOption,
+    base: BaseOption = LABSE,
     pooling: PoolingOption = None,
     variant: VariantOption = None,
     contrastive: Annotated[
@@ -44,10 +52,7 @@ def train_nase(
     new_words: Annotated[
         bool, typer.Option(help="First add a poorly served language's words, aligned from pairs.")
     ] = True,
-    layers: Annotated[
-        int | None,
-        typer.Option(min=1, help="Train only this many top layers, and no embeddings: faster."),
-    ] = None,
+    tuned_layers: TunedLayersOption = None,
     validation: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="Validate on these pairs, not a tenth of the corpus."),
@@ -58,21 +63,10 @@ def train_nase(
     ] = None,
     sides: SidesOption = None,
     aligned: AlignedOption = False,
-    epochs: training.EpochsOption = 1,
-    max_steps: training.MaxStepsOption = None,
-    validate_every: Annotated[
-        int | None, typer.Option(min=1, help="In updates. [default: after each epoch]")
-    ] = None,
-    batch_size: training.BatchSizeOption = 32,
-    accumulate: training.AccumulateOption = 1,
-    learning_rate: training.DefaultRateOption = 3e-5,
-    max_tokens: Annotated[
-        int, typer.Option(min=4, help="Training reads this much of a text.")
-    ] = 96,
-    mixed_precision: training.MixedPrecisionOption = "auto",
-    seed: training.SeedOption = 0,
+    max_tokens: MaxTokensOption = 96,
     as_json: JsonOption = False,
     *,
+    choices: Choices,
     columns: "Columns",
 ) -> None:
     """Adapt the encoder to your languages or beat, from news text and translations."""
@@ -91,19 +85,10 @@ def train_nase(
         variant=variant,
         contrastive=contrastive,
         new_words=new_words,
-        layers=layers,
-        batch_size=batch_size,
+        tuned_layers=tuned_layers,
         max_tokens=max_tokens,
     )
-    settings = Settings(
-        learning_rate=learning_rate,
-        epochs=epochs,
-        max_steps=max_steps,
-        accumulate=accumulate,
-        mixed_precision=mixed_precision,
-        seed=seed,
-        validate_every=validate_every,
-    )
+    settings = Settings(**choices)
     scores = train_nase(
         load_corpus(aligned_sources(files) if aligned else files, columns, split_sides(sides)),
         output,
@@ -112,8 +97,7 @@ def train_nase(
         validation=read_bitexts(validation, split_sides(sides)) if validation else (),
         clicks=Clicks.read(*clicks) if clicks else None,
     )
-    if scores is not None:
-        print_scores(scores, as_json)
+    print_outcome(scores, output, as_json)
 
 
 @evaluations.command("bitext")

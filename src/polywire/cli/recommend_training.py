@@ -5,19 +5,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polywire.cli import training_options as training
+from polywire.cli.display import print_scores
 from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption, PrecisionOption
 from polywire.cli.recommend_options import (
     BehaviorsArgument,
     HeldOutOption,
-    JsonOption,
     LiveHoursOption,
     NewsArgument,
     TranslationOption,
-    print_scores,
     translations_of,
 )
-from polywire.cli.table_options import column_options
+from polywire.cli.table_options import JsonOption, column_options
+from polywire.cli.training_options import (
+    Choices,
+    FolderOption,
+    TunedLayersOption,
+    Varies,
+    training_options,
+)
 from polywire.errors import InputError, needs_extra
 from polywire.progress import log
 
@@ -29,10 +34,16 @@ recipes = typer.Typer()
 
 @recipes.command()
 @column_options
+@training_options(
+    learning_rate=Varies("3e-4, or 0.01 for the blend"),
+    epochs=3,
+    batch_size=Varies("64, or 8 with --tuned-layers"),
+    patience=2,
+)
 def recommender(
     news: NewsArgument,
     behaviors: BehaviorsArgument,
-    output: training.FolderOption,
+    output: FolderOption,
     architecture: Annotated[
         list[str] | None,
         typer.Option(
@@ -43,9 +54,7 @@ def recommender(
             "[default: blend]",
         ),
     ] = None,
-    tuned_layers: Annotated[
-        int, typer.Option(min=0, help="Also tune this many of the encoder's last layers.")
-    ] = 0,
+    tuned_layers: TunedLayersOption = None,
     share: Annotated[float, typer.Option(help="Train on this share of the impressions.")] = 1.0,
     test: Annotated[
         tuple[Path, Path] | None,
@@ -54,22 +63,13 @@ def recommender(
     translation: TranslationOption = None,
     held_out: HeldOutOption = 0.2,
     live_hours: LiveHoursOption = 72,
-    epochs: training.EpochsOption = 3,
-    max_steps: training.MaxStepsOption = None,
-    patience: training.PatienceOption = 2,
-    batch_size: Annotated[
-        int | None, typer.Option(min=1, help="Examples a batch. [default: 64, or 8 when tuning]")
-    ] = None,
-    accumulate: training.AccumulateOption = 1,
-    learning_rate: training.LearningRateOption = None,
-    mixed_precision: training.MixedPrecisionOption = "auto",
-    seed: training.SeedOption = 0,
     encoder: EncoderOption = None,
     pooling: PoolingOption = None,
     precision: PrecisionOption = "auto",
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
     *,
+    choices: Choices,
     columns: "Columns",
 ) -> None:
     """Train recommenders on a click log, for --ranker."""
@@ -80,24 +80,16 @@ def recommender(
         if not path.exists():  # Found now, and not once the training is over.
             raise InputError(f"no such file or folder: {str(path)!r}")
     with needs_extra("train", "Training"):
-        from accelerate import PartialState
-
+        from polywire.training.recipe import is_first_process
         from polywire.training.recommenders import recipe
     from polywire.evaluation.recommenders import evaluate_rankers
 
     options = recipe.RecommenderOptions(
-        tuned_layers=tuned_layers,
+        tuned_layers=tuned_layers or 0,
         share=share,
         held_out=held_out,
         live_hours=live_hours,
-        epochs=epochs,
-        max_steps=max_steps,
-        patience=patience,
-        batch_size=batch_size,
-        accumulate=accumulate,
-        learning_rate=learning_rate,
-        mixed_precision=mixed_precision,
-        seed=seed,
+        **choices,
     )
     names = [name.lower() for name in architecture or ["blend"]]
     folders = recipe.train_recommenders(
@@ -113,7 +105,7 @@ def recommender(
         device=device,
     )
     log.info("wrote %s", output)
-    if test and PartialState().is_main_process:
+    if test and is_first_process():
         scores = evaluate_rankers(
             *test,
             rankers=["late-fusion", "text", "default", *folders],
@@ -126,4 +118,5 @@ def recommender(
             precision=precision,
             device=device,
         )
-        print_scores(scores, as_json=as_json)
+        print_scores(scores, as_json)
+        log.info("in percent, with 95% intervals")

@@ -1,18 +1,27 @@
 """`polywire train sentiment`, `train mlm` and `eval sentiment`."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, cast, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
 from polywire.cli import sentiment_display as show
-from polywire.cli import training_options as training
 from polywire.cli.model_options import DeviceOption, PrecisionOption
 from polywire.cli.sentiment import ClassifierModelOption
 from polywire.cli.table_options import FilesArgument, JsonOption, column_options
+from polywire.cli.training_options import (
+    LABSE,
+    BaseOption,
+    Choices,
+    FolderOption,
+    MaxTokensOption,
+    TunedLayersOption,
+    Varies,
+    print_outcome,
+    training_options,
+)
 from polywire.errors import InputError, OutputError, needs_extra
-from polywire.progress import log
+from polywire.training.settings import Settings
 
 if TYPE_CHECKING:
     from polywire.evaluation.sentiment import Setting
@@ -32,39 +41,28 @@ DataArgument = Annotated[
 LabelOption = Annotated[
     str | None, typer.Option("--label-column", metavar="NAME", help="The column of labels.")
 ]
-BaseOption = Annotated[
-    str, typer.Option(metavar="NAME", help="The BERT or XLM-R checkpoint to start from.")
-]
-ModeOption = Annotated[
-    Literal["head", "lora", "full"],
-    typer.Option(help="What learns: the head alone, LoRA adapters too, or the whole model."),
-]
-ModeEpochsOption = Annotated[
-    int | None, typer.Option(min=1, help="Passes over the data. [default: 10, 5 or 3 by mode]")
-]
-MaxTokensOption = Annotated[int, typer.Option(min=4, help="Training reads this much of a text.")]
+_Mode = Literal["head", "lora", "full"]
+_EPOCHS = "10, 5 or 3 by mode"
 
 
 @recipes.command("sentiment")
 @column_options
+@training_options(
+    learning_rate=Varies("3e-4, or 5e-5 in full mode"), epochs=Varies(_EPOCHS), batch_size=32
+)
 def train_sentiment(
     data: DataArgument,
-    output: training.FolderOption,
+    output: FolderOption,
     base: BaseOption = _XLM_R,
-    mode: ModeOption = "full",
-    frozen_layers: Annotated[
-        int, typer.Option(min=0, help="Leave this many of the lowest layers as they are: faster.")
-    ] = 0,
+    mode: Annotated[
+        _Mode, typer.Option(help="What learns: the head alone, LoRA adapters too, or everything.")
+    ] = "full",
+    tuned_layers: TunedLayersOption = None,
     label_column: LabelOption = None,
-    epochs: ModeEpochsOption = None,
-    max_steps: training.MaxStepsOption = None,
-    batch_size: training.BatchSizeOption = 32,
-    accumulate: training.AccumulateOption = 1,
-    learning_rate: training.LearningRateOption = None,
     max_tokens: MaxTokensOption = 128,
-    mixed_precision: training.MixedPrecisionOption = "auto",
-    seed: training.SeedOption = 0,
+    as_json: JsonOption = False,
     *,
+    choices: Choices,
     columns: "Columns",
 ) -> None:
     """Train a classifier on texts with any labels, for --model and --classifier."""
@@ -73,67 +71,33 @@ def train_sentiment(
     texts = read_labelled(data, columns, label_column)
     with needs_extra("train", "Training"):
         from polywire.training.sentiment.classifier import Method, train_classifier
-    method = Method(
-        base=base,
-        mode=mode,
-        frozen_layers=frozen_layers,
-        batch_size=batch_size,
-        max_tokens=max_tokens,
-    )
-    settings = replace(
-        method.settings(learning_rate, epochs),
-        max_steps=max_steps,
-        accumulate=accumulate,
-        mixed_precision=mixed_precision,
-        seed=seed,
-    )
-    for name, score in train_classifier(texts, output, method, settings).items():
-        print(f"{name}: {score:.1f}")
-    log.info("wrote %s", output)
+    method = Method(base=base, mode=mode, tuned_layers=tuned_layers, max_tokens=max_tokens)
+    scores = train_classifier(texts, output, method, method.settings(**choices))
+    print_outcome(scores, output, as_json)
 
 
 @recipes.command("mlm")
 @column_options
+@training_options(
+    learning_rate=5e-5, epochs=Varies("as long as it helps"), batch_size=32, patience=3
+)
 def train_mlm(
     files: FilesArgument,
-    output: training.FolderOption,
+    output: FolderOption,
     base: BaseOption = _XLM_R,
-    epochs: Annotated[
-        int | None, typer.Option(min=1, help="The most passes. [default: as long as it helps]")
-    ] = None,
-    max_steps: training.MaxStepsOption = None,
-    patience: training.PatienceOption = 3,
-    batch_size: training.BatchSizeOption = 32,
-    accumulate: training.AccumulateOption = 1,
-    learning_rate: training.LearningRateOption = 5e-5,
     max_tokens: MaxTokensOption = 128,
-    mixed_precision: training.MixedPrecisionOption = "auto",
-    seed: training.SeedOption = 0,
+    as_json: JsonOption = False,
     *,
+    choices: Choices,
     columns: "Columns",
 ) -> None:
     """Adapt a language model to your posts, until its held-out loss stops falling."""
     with needs_extra("train", "Training"):
         from polywire.training.masked_lm import train_masked_lm
         from polywire.training.post_stream import PostStream
-    from polywire.training.settings import Settings
-
-    settings = Settings(
-        learning_rate=cast("float", learning_rate),
-        epochs=epochs,
-        max_steps=max_steps,
-        patience=patience,
-        accumulate=accumulate,
-        mixed_precision=mixed_precision,
-        seed=seed,
-    )
-    posts = PostStream(files, columns)
-    history = train_masked_lm(
-        posts, output, settings, base=base, batch_size=batch_size, max_tokens=max_tokens
-    )
-    for name, before in history.before.items():
-        print(f"{name}: {before:.3f} before, {history.after[name]:.3f} after")
-    log.info("wrote %s", output)
+    settings, posts = Settings(**choices), PostStream(files, columns)
+    scores = train_masked_lm(posts, output, settings, base=base, max_tokens=max_tokens)
+    print_outcome(scores, output, as_json)
 
 
 @evaluations.command("sentiment")
@@ -153,9 +117,13 @@ def evaluate_sentiment(
             "or all. Repeatable.",
         ),
     ] = None,
-    base: BaseOption = "sentence-transformers/LaBSE",
-    mode: ModeOption = "head",
-    epochs: ModeEpochsOption = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="NAME", help="What --setting trains. [default: LaBSE]")
+    ] = None,
+    mode: Annotated[_Mode | None, typer.Option(help="How it trains. [default: head]")] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help=f"For how long. [default: {_EPOCHS}]")
+    ] = None,
     label_column: LabelOption = None,
     output: Annotated[
         Path | None,
@@ -181,6 +149,10 @@ def evaluate_sentiment(
         raise InputError(
             "--setting trains its own models from --base: leave out --model, --part and --device"
         )
+    if not setting and (base or mode or epochs):
+        raise InputError(
+            "--base, --mode and --epochs are for --setting: to score a model, use --model"
+        )
     settings = _settings(setting or [])
     texts = read_labelled(data, columns, label_column)
     if not settings:
@@ -191,10 +163,10 @@ def evaluate_sentiment(
         from polywire.training.sentiment.classifier import Method, trainer, with_validation
     texts = with_validation(texts)
     sentiment.languages_of(texts, settings)
-    method = Method(base=base, mode=mode, precision=precision)
-    train = trainer(texts, method, method.settings(epochs=epochs))
+    method = Method(base=base or LABSE, mode=mode or "head", precision=precision)
+    train = trainer(texts, method, method.settings(epochs=epochs) if epochs else method.settings())
     grids = sentiment.score_settings(train, texts, settings)
-    show.setting_scores(grids, f"{base}, mode {mode}", output, as_json=as_json)
+    show.setting_scores(grids, f"{method.base}, mode {method.mode}", output, as_json=as_json)
 
 
 def _settings(names: list[str]) -> "list[Setting]":

@@ -46,8 +46,11 @@ class Prompts:
             saved = json.loads((folder / FILE_NAME).read_bytes())
             if saved["format"] > _FORMAT:
                 raise ModelError("a newer polywire wrote it: upgrade")
-            return cls(dict(saved["templates"]), int(saved["max_input_tokens"]))
-        except (ValueError, KeyError, TypeError) as error:
+            templates = dict(saved["templates"])
+            for template in templates.values():
+                check_template(template)
+            return cls(templates, int(saved["max_input_tokens"]))
+        except (InputError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"its {FILE_NAME} is damaged ({error!r})") from error
 
     def save(self, folder: Path) -> None:

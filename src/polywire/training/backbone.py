@@ -1,7 +1,6 @@
 """An `Encoder` in torch, so that it can be tuned, and its export as a folder for `--model`."""
 
 import copy
-import json
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import save_file
 from tokenizers import Tokenizer
 from torch import nn
 from transformers import AutoModel
@@ -18,6 +16,8 @@ from polywire.errors import ModelError
 from polywire.inference.convert import modernised
 from polywire.inference.encoder import Encoder
 from polywire.inference.hub import fetch
+from polywire.training.pooling_files import write_pooling
+from polywire.training.pretrained import attention_kernel, tune_only_top
 from polywire.training.recipe import device_of
 
 _KEPT_FILES = (
@@ -33,7 +33,7 @@ _TEXTS_AT_ONCE = 64
 class Backbone(nn.Module):
     """The same tokens, pooling and dense layers as `encoder`, and so the same vectors.
 
-    `tuned_layers` counts from the top and includes the dense layers. None tunes everything.
+    The top `tuned_layers` are tuned, and the dense layers. None tunes everything.
     """
 
     def __init__(self, encoder: Encoder, tuned_layers: int | None = None) -> None:
@@ -46,16 +46,13 @@ class Backbone(nn.Module):
         self._source = fetch(encoder.model)
         with tempfile.TemporaryDirectory() as scratch:
             folder = modernised(self._source, Path(scratch) / "model")
-            # On a CPU in bfloat16, the fused attention makes a step a third slower.
-            attention = "sdpa" if torch.cuda.is_available() else "eager"
             self.transformer: Any = AutoModel.from_pretrained(
-                folder, dtype=torch.float32, attn_implementation=attention
+                folder, dtype=torch.float32, attn_implementation=attention_kernel()
             )
+        self.transformer.pooler.requires_grad_(False)  # `dense` holds it, where it is used
         self.dense = nn.ModuleList(self._dense(name) for name, _ in pooling.steps)
         if tuned_layers is not None:
-            self.transformer.requires_grad_(False)
-            layers = self.transformer.encoder.layer
-            layers[max(0, len(layers) - tuned_layers) :].requires_grad_(True)
+            tune_only_top(self.transformer, tuned_layers)
 
     def forward(self, texts: Sequence[str]) -> torch.Tensor:
         """One unit row a text."""
@@ -90,30 +87,9 @@ class Backbone(nn.Module):
         for name in _KEPT_FILES:
             if (self._source / name).exists():
                 shutil.copyfile(self._source / name, folder / name)
-        modules = [("", "Transformer")]
-
-        def add(kind: str, **settings: object) -> Path:
-            path = folder / f"{len(modules)}_{kind}"
-            path.mkdir(exist_ok=True)
-            (path / "config.json").write_text(json.dumps(settings))
-            modules.append((path.name, kind))
-            return path
-
         pooling, width = self.encoder.pooling, self.transformer.config.hidden_size
-        mode = pooling.modes[0] if len(pooling.modes) == 1 else list(pooling.modes)
-        add("Pooling", embedding_dimension=width, pooling_mode=mode)
-        for dense, (_, activation) in zip(self.dense, pooling.steps, strict=True):
-            if isinstance(dense, nn.Linear):
-                shape = {"in_features": dense.in_features, "out_features": dense.out_features}
-                path = add("Dense", **shape, activation_function=f"torch.nn.{activation}")
-                save_file(dense.state_dict(prefix="linear."), path / "model.safetensors")
-            else:
-                add(activation)
-        listing = [
-            {"idx": n, "name": str(n), "path": path, "type": f"sentence_transformers.models.{kind}"}
-            for n, (path, kind) in enumerate(modules)
-        ]
-        (folder / "modules.json").write_text(json.dumps(listing, indent=2))
+        steps = [(dense, name) for dense, (_, name) in zip(self.dense, pooling.steps, strict=True)]
+        write_pooling(folder, width, pooling.modes, steps)
 
     def _dense(self, name: str) -> nn.Module:
         if not name:

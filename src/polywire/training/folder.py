@@ -3,12 +3,15 @@
 import json
 import shutil
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from accelerate import PartialState
+from safetensors import SafetensorError
 
 from polywire.errors import OutputError
 from polywire.training.model_card import ModelCard
+from polywire.training.recipe import is_first_process
 
 _UNFINISHED = "unfinished-run"
 _RECEIPT = "training.json"
@@ -41,14 +44,20 @@ class ModelFolder:
 
     def finish(self, export: Callable[[Path], object], card: ModelCard) -> None:
         """Write the model and its card, on one process. Checkpoints go last, so a kill is safe."""
-        processes = PartialState()
-        if processes.is_main_process:
+        if is_first_process():
             try:
                 export(self.path)
                 (self.path / "README.md").write_text(card.markdown(), encoding="utf-8")
                 if self._receipt:
                     (self.path / _RECEIPT).write_text(self._receipt)
                 shutil.rmtree(self._checkpoints)
-            except OSError as error:
-                raise OutputError(f"cannot write to {self.path}: {error.strerror}") from error
-        processes.wait_for_everyone()
+            except (OSError, SafetensorError) as error:
+                raise OutputError(f"cannot write to {self.path}: {error}") from error
+        PartialState().wait_for_everyone()
+
+    def abandon(self) -> None:
+        """For a run that gave no model, so that the next one may have other settings."""
+        if is_first_process():
+            with suppress(OSError):
+                shutil.rmtree(self._checkpoints)
+                self.path.rmdir()

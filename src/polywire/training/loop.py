@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from accelerate import Accelerator, PartialState
 from accelerate.state import AcceleratorState
-from accelerate.utils import DistributedDataParallelKwargs, broadcast_object_list, send_to_device
+from accelerate.utils import DistributedDataParallelKwargs, broadcast_object_list
 
 from polywire.errors import InputError, ModelError
 from polywire.progress import log, progress
@@ -22,6 +22,7 @@ from polywire.training.recipe import Batch, History, Recipe, Validation
 from polywire.training.settings import MixedPrecision, Settings
 
 CHECKPOINT_SECONDS = 120.0
+_MAX_GRADIENT_NORM = 1.0
 
 
 def train(recipe: Recipe[Batch], settings: Settings, checkpoint: Path | None = None) -> History:
@@ -30,15 +31,23 @@ def train(recipe: Recipe[Batch], settings: Settings, checkpoint: Path | None = N
     A run that finds its `checkpoint` goes on from there, and ends exactly as if it had never
     stopped. A finished run returns at once, so a recipe of several stages resumes as a whole.
     """
-    run = _Run(recipe, settings)
-    if checkpoint and checkpoint.exists():
-        run.state.load(checkpoint)
-        log.info("resuming from step %d", run.state.history.step)
-    history = run.state.history
-    if not history.finished:
-        run.optimise(checkpoint)
+    try:
+        run = _Run(recipe, settings)
+        if checkpoint and checkpoint.exists():
+            run.state.load(checkpoint)
+            log.info("resuming from step %d", run.state.history.step)
+        history = run.state.history
+        if not history.finished:
+            run.optimise(checkpoint)
+    except torch.OutOfMemoryError as error:
+        raise ModelError(
+            f"the GPU ran out of memory with batches of {settings.batch_size}: "
+            "halve --batch-size, and double --accumulate"
+        ) from error
     run.release()
-    if history.best == 0:
+    if recipe.validate is None:
+        log.warning("nothing is held out to validate on, so the last weights are kept unchecked")
+    elif history.best == 0:
         log.warning("training never beat the starting weights in validation, so those are kept")
     return history
 
@@ -61,6 +70,7 @@ class _Run(Generic[Batch]):
         self.accelerator = _accelerator(settings.mixed_precision)
         processes = self.accelerator.num_processes
         self.total = settings.total_steps(recipe.batches_per_epoch, processes)
+        self.interval = settings.steps_a_validation(recipe.batches_per_epoch, processes)
         self.objective = self.accelerator.prepare(_Objective(recipe))
         optimizer = torch.optim.AdamW(_parameter_groups(recipe, settings), fused=True)
         self.optimizer = self.accelerator.prepare(optimizer)
@@ -78,7 +88,7 @@ class _Run(Generic[Batch]):
         with progress("training", remaining, "steps") as advance:
             for batches in self._steps():
                 self._update(batches)
-                if history.step % (self.settings.validate_every or math.inf) == 0:
+                if history.step % (self.interval or math.inf) == 0:
                     self._validate()
                 advance(1)
                 history.seconds = time.monotonic() - started
@@ -110,7 +120,7 @@ class _Run(Generic[Batch]):
             if not history.steps_into_epoch:
                 raise InputError("there is nothing to train on")
             history.epoch, history.steps_into_epoch = history.epoch + 1, 0
-            if self.settings.validate_every is None:
+            if self.interval is None:
                 self._validate()
 
     def _is_done(self) -> bool:
@@ -125,7 +135,7 @@ class _Run(Generic[Batch]):
         mean_loss = 0.0
         for left, batch in zip(reversed(range(len(batches))), batches, strict=True):
             with accelerator.no_sync(self.objective) if left else nullcontext():
-                loss = self.objective(send_to_device(batch, accelerator.device)) / len(batches)
+                loss = self.objective(batch) / len(batches)
                 accelerator.backward(loss)
             mean_loss += loss.item()
         if not math.isfinite(mean_loss):
@@ -133,7 +143,7 @@ class _Run(Generic[Batch]):
                 f"the loss became {mean_loss} at step {history.step + 1}: "
                 "lower the learning rate, or turn mixed precision off"
             )
-        accelerator.clip_grad_norm_(self.objective.parameters(), self.settings.max_gradient_norm)
+        accelerator.clip_grad_norm_(self.objective.parameters(), _MAX_GRADIENT_NORM)
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * self.settings.rate_factor(history.step, self.total)
         self.optimizer.step()
@@ -186,7 +196,10 @@ def _accelerator(precision: MixedPrecision) -> Any:
     sharing = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
     if precision == "auto":
         precision = _native_precision(PartialState().device)
-    return Accelerator(mixed_precision=precision, kwargs_handlers=[sharing])
+    try:
+        return Accelerator(mixed_precision=precision, kwargs_handlers=[sharing])
+    except ValueError as error:  # as for a precision that the device lacks
+        raise InputError(f"cannot train on this machine: {error}") from error
 
 
 def _native_precision(device: torch.device) -> MixedPrecision:

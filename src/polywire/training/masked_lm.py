@@ -1,13 +1,12 @@
 """`polywire train mlm`: XLM-T's continued training of a masked language model."""
 
-import json
 import math
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 import torch
 from torch import nn
 from transformers import AutoModelForMaskedLM
@@ -15,9 +14,10 @@ from transformers import AutoModelForMaskedLM
 from polywire.training.folder import ModelFolder
 from polywire.training.loop import train
 from polywire.training.model_card import ModelCard
+from polywire.training.pooling_files import write_pooling
 from polywire.training.post_stream import PostStream
 from polywire.training.pretrained import load_pretrained, token_ids
-from polywire.training.recipe import History, Recipe, device_of
+from polywire.training.recipe import Recipe, device_of, gains_table
 from polywire.training.settings import Settings
 from polywire.training.token_batches import length_batches, padded
 from polywire.training.vocabulary import CorpusEmbedding, corpus_vocabulary
@@ -25,27 +25,17 @@ from polywire.training.vocabulary import CorpusEmbedding, corpus_vocabulary
 # BERT's shares: of all tokens, and then of those chosen.
 _CHOSEN = 0.15
 _MASKED, _REPLACED = 0.8, 0.1
-_MOST_STEPS_A_VALIDATION = 500
 _SAMPLED_ROWS = 4096
 
 
 def train_masked_lm(
-    posts: PostStream,
-    output: Path,
-    settings: Settings,
-    *,
-    base: str,
-    batch_size: int = 32,
-    max_tokens: int = 128,
-) -> History:
+    posts: PostStream, output: Path, settings: Settings, *, base: str, max_tokens: int = 128
+) -> pl.DataFrame | None:
     """Go on until the held-out loss stops falling, and write the model to `output`."""
     folder = ModelFolder(output)
     torch.manual_seed(settings.seed)
     model, tokenizer = load_pretrained(base, AutoModelForMaskedLM)
-    batches = posts.count and -(-posts.count // batch_size)
-    if not batches or batches > _MOST_STEPS_A_VALIDATION * settings.accumulate:
-        every = settings.validate_every or _MOST_STEPS_A_VALIDATION
-        settings = replace(settings, validate_every=every)
+    batch_size = settings.batch_size
 
     with ExitStack() as training:
         objective = _Objective(model, tokenizer, max_tokens)
@@ -59,22 +49,17 @@ def train_masked_lm(
             model=model,
             batches=lambda random: posts.batches(batch_size, random),
             loss=objective.loss,
-            batches_per_epoch=batches,
+            batches_per_epoch=posts.count and -(-posts.count // batch_size),
             validate=lambda: {"held-out loss": objective.held_out_loss(posts.held_out, batch_size)},
             lower_is_better=True,
-            identity={
-                "base": base,
-                "batch size": batch_size,
-                "max tokens": max_tokens,
-                "data": posts.digest,
-            },
+            identity={"base": base, "max tokens": max_tokens, "data": posts.digest},
         )
         history = train(recipe, settings, folder.checkpoint())
 
     def export(path: Path) -> None:
         model.save_pretrained(path)
         tokenizer.save_pretrained(path)
-        _declare_mean_pooling(path, model.config.hidden_size)
+        write_pooling(path, model.config.hidden_size, ["mean"])
 
     card = ModelCard(
         title="Language model for posts",
@@ -86,11 +71,11 @@ def train_masked_lm(
             "training texts": posts.count or f"over {len(posts.opening)}",
             "held-out texts": len(posts.held_out),
         },
-        options={"batch size": batch_size, "max tokens": max_tokens},
+        options={"max tokens": max_tokens},
         stages={"Training": (settings, history)},
     )
     folder.finish(export, card)
-    return history
+    return gains_table(history.gains())
 
 
 class _Objective:
@@ -148,15 +133,3 @@ class _Objective:
             return model.cls.predictions.transform(states), ids[chosen]
         head = model.lm_head
         return head.layer_norm(nn.functional.gelu(head.dense(states))), ids[chosen]
-
-
-def _declare_mean_pooling(folder: Path, width: int) -> None:
-    """In the files of sentence-transformers, so that `--model` needs no `--pooling`."""
-    modules = [
-        {"idx": n, "name": str(n), "path": path, "type": f"sentence_transformers.models.{kind}"}
-        for n, (path, kind) in enumerate([("", "Transformer"), ("1_Pooling", "Pooling")])
-    ]
-    (folder / "modules.json").write_text(json.dumps(modules, indent=2))
-    (folder / "1_Pooling").mkdir(exist_ok=True)
-    pooling = {"embedding_dimension": width, "pooling_mode": "mean"}
-    (folder / "1_Pooling" / "config.json").write_text(json.dumps(pooling))

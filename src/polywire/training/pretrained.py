@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoTokenizer
+from safetensors import SafetensorError
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
 from polywire.errors import ModelError
@@ -27,17 +28,41 @@ def load_pretrained(base: str, task: Any, **config: object) -> tuple[Any, Any]:
         with tempfile.TemporaryDirectory() as scratch:
             folder = modernised(fetch(base), Path(scratch) / "model")
             model = task.from_pretrained(
-                folder, dtype=torch.float32, ignore_mismatched_sizes=True, **config
+                folder,
+                dtype=torch.float32,
+                attn_implementation=attention_kernel(),
+                ignore_mismatched_sizes=True,
+                **config,
             )
             tokenizer: Any = AutoTokenizer.from_pretrained(folder)
-    except (ModelError, OSError) as error:
-        raise ModelError(f"cannot use the model {base}: {error}") from error
-    # On a CPU, torch's fused attention takes three times as long on short texts in bfloat16.
-    if not torch.cuda.is_available():
-        model.set_attn_implementation("eager")
+    except (ModelError, OSError, ValueError, SafetensorError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise ModelError(f"cannot use the model {base}: {reason}") from error
     if tokenizer.model_max_length > (positions := model.config.max_position_embeddings):
         tokenizer.model_max_length = positions - _RESERVED_POSITIONS
     return model, tokenizer
+
+
+def load_classifier(base: str, labels: Sequence[str]) -> tuple[Any, Any]:
+    """`base` under a head for these labels, and its tokenizer."""
+    return load_pretrained(
+        base,
+        AutoModelForSequenceClassification,
+        id2label=dict(enumerate(labels)),
+        label2id={label: number for number, label in enumerate(labels)},
+        problem_type="single_label_classification",
+    )
+
+
+def attention_kernel() -> str:
+    """On a CPU in bfloat16, torch's fused attention makes a step a third slower."""
+    return "sdpa" if torch.cuda.is_available() else "eager"
+
+
+def tune_only_top(transformer: Any, layers: int) -> None:
+    """Freeze the embeddings, and all but this many layers."""
+    transformer.embeddings.requires_grad_(False)
+    transformer.encoder.layer[:-layers].requires_grad_(False)
 
 
 def token_ids(tokenizer: Any, texts: Sequence[str], max_tokens: int) -> list[list[int]]:

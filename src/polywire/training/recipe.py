@@ -3,14 +3,18 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
+import polars as pl
 import torch
+from accelerate import PartialState
 
 from polywire.records import Indices
 
 Batch = TypeVar("Batch")
+Gain: TypeAlias = tuple[str, float | None, float]
+"""A score's name, and its values before and after training."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +26,7 @@ class Recipe(Generic[Batch]):
     batches: Callable[[np.random.Generator], Iterable[Batch]]
     """One epoch, lazily. It draws on no other randomness, because a resumed run replays it."""
     loss: Callable[[Batch], torch.Tensor]
-    """The mean loss of a batch whose tensors are on the model's device. It may use torch's RNG."""
+    """A batch's mean loss. It puts its tensors on `device_of(model)`, and may use torch's RNG."""
     batches_per_epoch: int | None = None
     """None for a stream, whose learning rate decays only if `max_steps` is set."""
     validate: Callable[[], Mapping[str, float]] | None = None
@@ -31,7 +35,7 @@ class Recipe(Generic[Batch]):
     learning_rates: Mapping[str, float] = field(default_factory=dict)
     """Peak rates for parameters whose names start with these prefixes."""
     identity: Mapping[str, object] = field(default_factory=dict)
-    """JSON values that define the run (base model, batch size, a `digest` of the data).
+    """JSON values that define the run (base model, options, a `digest` of the data).
     A checkpoint made with other values is refused."""
 
 
@@ -68,6 +72,20 @@ class History:
     def after(self) -> dict[str, float]:
         return self.validations[self.best].scores
 
+    def gains(self, stage: str = "") -> list[Gain]:
+        return [(stage + name, score, self.after[name]) for name, score in self.before.items()]
+
+
+def is_first_process() -> bool:
+    """Under `accelerate launch`, it alone writes and prints."""
+    return bool(PartialState().is_main_process)
+
+
+def gains_table(gains: Iterable[Gain]) -> pl.DataFrame | None:
+    """What a recipe returns to the first process."""
+    schema = {"score": pl.String, "before": pl.Float64, "after": pl.Float64}
+    return pl.DataFrame(list(gains), schema, orient="row") if is_first_process() else None
+
 
 def shuffled_batches(count: int, size: int, random: np.random.Generator) -> Iterator[Indices]:
     """One epoch of row numbers."""
@@ -88,3 +106,9 @@ def digest(values: Iterable[str | bytes]) -> str:
 def device_of(model: torch.nn.Module) -> torch.device:
     """Where the loop has put the model, for tensors that a loss or a validation makes itself."""
     return next(model.parameters()).device
+
+
+def without_dropout(model: torch.nn.Module) -> None:
+    for module in model.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0

@@ -6,11 +6,12 @@ from typing import Literal, TypeAlias
 
 from polywire.errors import InputError
 
-Schedule: TypeAlias = Literal["linear", "cosine", "constant"]
 MixedPrecision: TypeAlias = Literal["auto", "no", "bf16", "fp16"]
 
 # BERT's own warm-up is 10,000 steps for a million; runs of unknown length here are far shorter.
 _OPEN_ENDED_WARMUP_STEPS = 100
+# An epoch of a large set is too long to go without keeping the best weights.
+_MOST_STEPS_A_VALIDATION = 1000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,25 +19,26 @@ class Settings:
     """AdamW's settings, and when to validate and stop. A step is one update of the weights."""
 
     learning_rate: float
-    epochs: int | None = 3
+    epochs: int | None = None
     """None goes on until `max_steps` or `patience` ends the run."""
     max_steps: int | None = None
-    schedule: Schedule = "linear"
+    batch_size: int = 32
+    """The recipe makes its batches this large."""
     warmup: float = 0.06
     """The share of all steps over which the rate rises, as in RoBERTa's fine-tuning."""
     weight_decay: float = 0.01
-    max_gradient_norm: float = 1.0
     accumulate: int = 1
     """Batches per step, on each process."""
     mixed_precision: MixedPrecision = "auto"
     seed: int = 0
     validate_every: int | None = None
-    """In steps. None validates after each epoch."""
+    """In steps. None validates after each epoch, unless those are long or of unknown length."""
     patience: int | None = None
     """Stop after this many validations in a row without a new best score."""
 
     def __post_init__(self) -> None:
-        for name in ("learning_rate", "epochs", "max_steps", "accumulate", "validate_every"):
+        counts = ("epochs", "max_steps", "batch_size", "accumulate", "validate_every", "patience")
+        for name in ("learning_rate", *counts):
             value = getattr(self, name)
             if value is not None and not value > 0:
                 raise InputError(f"{name.replace('_', ' ')} must be above 0, not {value}")
@@ -49,8 +51,14 @@ class Settings:
         """The length of the run, if it can be known beforehand."""
         if batches_per_epoch is None or self.epochs is None:
             return self.max_steps
-        planned = self.epochs * math.ceil(batches_per_epoch / (self.accumulate * processes))
+        planned = self.epochs * self._steps(batches_per_epoch, processes)
         return min(planned, self.max_steps or planned)
+
+    def steps_a_validation(self, batches_per_epoch: int | None, processes: int) -> int | None:
+        """None for a validation after each epoch."""
+        epoch = self._steps(batches_per_epoch, processes) if batches_per_epoch else math.inf
+        usual = _MOST_STEPS_A_VALIDATION if epoch > _MOST_STEPS_A_VALIDATION else None
+        return self.validate_every or usual
 
     def rate_factor(self, step: int, total: int | None) -> float:
         """The share of the peak rate for the update that follows `step` finished ones."""
@@ -59,6 +67,7 @@ class Settings:
         rising = int(self.warmup * total)
         if step < rising:
             return (step + 1) / rising
-        done = min(1.0, (step - rising) / max(1, total - rising))
-        decays = {"linear": 1 - done, "cosine": (1 + math.cos(math.pi * done)) / 2, "constant": 1.0}
-        return decays[self.schedule]
+        return 1 - min(1.0, (step - rising) / max(1, total - rising))
+
+    def _steps(self, batches: int, processes: int) -> int:
+        return math.ceil(batches / (self.accumulate * processes))

@@ -19,6 +19,7 @@ LABELLED = [
     for lang in ("en", "de")
     for row in records(lang, 16)
 ]
+TWENTY = [Example(sentence("de", seed), "de", reference="Wasser") for seed in range(20)]
 TEXTS = [Example(sentence("sw", seed), "sw") for seed in range(8)]
 
 
@@ -76,6 +77,7 @@ def test_the_command_trains_on_centroids_a_model_that_generates(tiny_t5, tmp_pat
     assert done.status == 0, done.err
     assert "denoise stage: de 20, en 20, fr 20, sw 20" in done.err
     assert "meta stage: fr 20\n" in done.err
+    assert "English: held-out loss" in done.out
     assert not any(str(tmp_path.parent) in file.read_text() for file in model.glob("*.json"))
     assert Generator(model).template("summary") == "<f{lang}> <2{lang}> summarize: {text}"
     refused = cli("generate", "headline", tmp_path / "plain.jsonl", "--model", model)
@@ -96,6 +98,7 @@ def test_a_base_that_cannot_spell_a_language_is_refused_before_training(plan, tm
         (LABELLED[:16], {}, "other than English"),
         (LABELLED[:19], {}, "at least 4 labelled in German"),
         (LABELLED, {"meta_languages": ["Swahili"]}, "in Swahili, and the input has 0"),
+        ([*LABELLED[:16], *TWENTY], {"shots": 10}, "at least 20 .* has 19 to train on"),
         (LABELLED, {"mixed_precision": "fp16"}, "overflows"),
         (LABELLED, {"stages": ["englsh"]}, "not one of"),
         (LABELLED, {"stages": ["meta"], "method": "enz"}, "no stage"),
@@ -104,6 +107,11 @@ def test_a_base_that_cannot_spell_a_language_is_refused_before_training(plan, tm
 def test_a_run_that_cannot_work_says_why(plan, tmp_path, labelled, changes, message):
     with pytest.raises(InputError, match=message):
         train_generator(labelled, TEXTS, tmp_path / "model", replace(plan, **changes))
+
+
+def test_max_steps_bounds_every_stage():
+    plan = Plan(task="summary", denoise_steps=5, max_steps=20)
+    assert [plan.settings(stage).max_steps for stage in plan.stages] == [5, 20, 20]
 
 
 def test_no_passage_is_both_trained_and_validated_on():

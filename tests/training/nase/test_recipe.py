@@ -28,9 +28,14 @@ def run(tiny_model, cipher):
     def adapted(steps=30, checkpoint=None, clicks=None, **plan):
         corpus = Corpus(bitexts=[cipher])
         held_out = corpus.held_out()
-        plan = Plan(**{"base": str(tiny_model), "batch_size": 16, "new_words": False} | plan)
+        plan = Plan(**{"base": str(tiny_model), "new_words": False} | plan)
         settings = Settings(
-            learning_rate=1e-3, epochs=9, max_steps=steps, validate_every=5, mixed_precision="no"
+            learning_rate=1e-3,
+            epochs=9,
+            batch_size=16,
+            max_steps=steps,
+            validate_every=5,
+            mixed_precision="no",
         )
         return adapt(corpus.without(held_out), held_out, plan, settings, clicks, checkpoint)
 
@@ -39,10 +44,10 @@ def run(tiny_model, cipher):
 
 @pytest.mark.parametrize("variant", ["dae", "mt", "dae+mt", "dae-then-mt", "contrastive"])
 def test_every_variant_learns(run, variant):
-    stages = run(20, variant=variant).stages
+    stages = run(12, variant=variant).stages
     assert list(stages) == variant.split("-then-")
-    assert sum(history.step for _, history in stages.values()) == 20
-    for _, history in stages.values():
+    for history in stages.values():
+        assert history.step == 12
         assert history.validations[-1].loss < history.validations[1].loss
 
 
@@ -53,7 +58,7 @@ def test_the_contrastive_term_aligns_languages_sooner(run):
 
 def test_only_the_chosen_layers_change(run, tiny_model):
     before = Backbone(Encoder(tiny_model)).state_dict()
-    after = run(layers=1).backbone.state_dict()
+    after = run(tuned_layers=1).backbone.state_dict()
     changed = [name for name in before if not torch.equal(before[name], after[name])]
     assert changed
     assert all(".layer.1." in name for name in changed)
@@ -82,7 +87,7 @@ def test_new_words_come_from_the_lesser_language_and_match_whole_words(tiny_mode
 
 
 def test_a_run_stopped_in_its_second_stage_resumes_exactly(run, tmp_path, monkeypatch):
-    options = {"steps": 10, "variant": "dae-then-mt", "new_words": True}
+    options = {"steps": 5, "variant": "dae-then-mt", "new_words": True}
     whole, loss, calls = run(**options), Student.loss, iter(range(8))
 
     def stopping(student, batch):
@@ -96,7 +101,7 @@ def test_a_run_stopped_in_its_second_stage_resumes_exactly(run, tmp_path, monkey
         with pytest.raises(KeyboardInterrupt):
             run(**options, checkpoint=tmp_path.joinpath)
     resumed = run(**options, checkpoint=tmp_path.joinpath)
-    assert resumed.stages["mt"][1].validations == whole.stages["mt"][1].validations
+    assert resumed.stages["mt"].validations == whole.stages["mt"].validations
 
 
 def test_clicks_choose_the_weights(run, tmp_path):
@@ -110,7 +115,7 @@ def test_clicks_choose_the_weights(run, tmp_path):
 
 def test_translation_needs_pairs():
     with pytest.raises(InputError, match="needs parallel text"):
-        Plan(variant="mt").stages(has_pairs=False)
+        Plan(variant="mt").stages(has_pairs=False, batch_size=8)
 
 
 def test_from_pairs_to_a_folder_that_works_everywhere(cli, tiny_model, cipher, tmp_path):
@@ -128,9 +133,40 @@ def test_from_pairs_to_a_folder_that_works_everywhere(cli, tiny_model, cipher, t
     assert np.allclose(peer.encode(texts, normalize_embeddings=True), ours, atol=1e-3)
 
 
-def test_text_alone_is_validated_by_its_denoising_loss(cli, tiny_model, cipher, tmp_path):
-    (texts := tmp_path / "news.txt").write_text("\n".join(text for text, _ in cipher.pairs))
-    outcome = cli("train", "nase", texts, "--base", tiny_model, "-o", tmp_path / "m", "--json")
-    loss = json.loads(outcome.out)[0]
-    assert loss["score"] == "denoising loss"
-    assert loss["after"] < loss["before"]
+@pytest.fixture
+def texts(cipher, tmp_path):
+    (tmp_path / "news.txt").write_text("\n".join(f"{text} {text}" for text, _ in cipher.pairs))
+    return tmp_path / "news.txt"
+
+
+def test_denoising_that_harms_the_encoder_writes_no_model(cli, tiny_model, texts, tmp_path):
+    options = ("--base", tiny_model, "-o", tmp_path / "model", "--learning-rate", 0.02)
+    outcome = cli("train", "nase", texts, *options)
+    assert outcome.status == 1
+    assert "no model is written" in outcome.err
+    assert "halves and sample went from" in outcome.err
+    assert not (tmp_path / "model").exists()
+
+
+def test_new_words_that_harm_the_encoder_write_no_model(
+    cli, tiny_model, cipher, tmp_path, monkeypatch
+):
+    # Each side has a word of the other, by which the base finds some of the translations.
+    pairs = [(a, f"{b} {a.split()[0]}") for a, b in cipher.pairs]
+    pl.DataFrame(pairs, ["en", "lug"], orient="row").write_csv(tmp_path / "pairs.csv")
+
+    def spoil(backbone, *_):
+        backbone.transformer.get_input_embeddings().weight.data.fill_(1)
+
+    monkeypatch.setattr(Backbone, "extend_vocabulary", spoil)
+    options = ("--base", tiny_model, "-o", tmp_path / "model", "--max-steps", 1)
+    assert "no model is written" in cli("train", "nase", tmp_path / "pairs.csv", *options).err
+
+
+def test_texts_that_the_variant_does_not_read_are_mentioned(
+    cli, tiny_model, cipher, texts, tmp_path
+):
+    pl.DataFrame(cipher.pairs, ["en", "lug"], orient="row").write_csv(tmp_path / "pairs.csv")
+    options = ("--base", tiny_model, "-o", tmp_path / "model", "--max-steps", 1)
+    assert "are left out" in cli("train", "nase", tmp_path / "pairs.csv", texts, *options).err
+    assert "en sentences" not in (tmp_path / "model/README.md").read_text()

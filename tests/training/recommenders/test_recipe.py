@@ -55,12 +55,11 @@ def card_score(folder):
 def test_a_saved_model_scores_as_it_did_in_training(mind, trained, name, tmp_path):
     lines = mind.behaviors.read_text().splitlines(keepends=True)
     (tmp_path / "behaviors.tsv").write_text("".join(lines[102:]))
-    table = evaluate_rankers(
-        mind.news, tmp_path / "behaviors.tsv", rankers=[trained / name], earlier=None
-    )
+    table = evaluate_rankers(mind.news, tmp_path / "behaviors.tsv", rankers=[trained / name])
     if name != "blend":
         assert card_score(trained / name) > 65
-        assert table["AUC"][0] == pytest.approx(card_score(trained / name), abs=6)
+        # This log names fewer articles, so their mean differs, and one pair in 54 may turn.
+        assert table["AUC"][0] == pytest.approx(card_score(trained / name), abs=2)
     else:
         weights = json.loads((trained / name / "ranker.json").read_text())["weights"]
         assert weights["category"] < 0.25
@@ -162,8 +161,8 @@ def test_a_sites_log_with_few_shots_and_a_test(cli, tiny_model, tmp_path):
     files = vars(write_site(tmp_path)).values()
     options = "--share", 0.5, "--encoder", tiny_model, "--test", *files, "--json"
     run = cli("train", "recommender", *files, "-o", tmp_path / "model", *options)
-    recall = {row["ranker"]: row["recall@20"] for row in json.loads(run.out)}
-    assert recall[str(tmp_path / "model")] >= recall["most-popular"]
+    auc = {row["ranker"]: row["AUC"] for row in json.loads(run.out)}
+    assert auc[str(tmp_path / "model")] > max(auc["most-popular"], auc["most-recent"])
     # Of 320 clicks, 20% are held out, 15% of the rest validate, and half of the rest train.
     [row] = [
         r for r in (tmp_path / "model/README.md").read_text().splitlines() if "ing clicks" in r

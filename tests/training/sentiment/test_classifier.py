@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
@@ -23,21 +25,22 @@ def table(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("mode", "frozen", "changed"),
+    ("mode", "tuned", "changed"),
     [
-        ("head", 0, set()),
-        ("lora", 0, {"layer.0", "layer.1"}),
+        ("head", None, set()),
+        ("lora", None, {"layer.0", "layer.1"}),
         ("lora", 1, {"layer.1"}),
-        ("full", 0, {"word_embeddings", "layer.0", "layer.1"}),
+        ("full", None, {"word_embeddings", "layer.0", "layer.1"}),
         ("full", 1, {"layer.1"}),
     ],
 )
-def test_an_export_predicts_what_was_learned(tiny_model, table, tmp_path, mode, frozen, changed):
+def test_an_export_predicts_what_was_learned(tiny_model, table, tmp_path, mode, tuned, changed):
     data = read_labelled([table])
-    method = Method(base=str(tiny_model), mode=mode, frozen_layers=frozen, batch_size=16)
+    method = Method(base=str(tiny_model), mode=mode, tuned_layers=tuned)
     torch.manual_seed(0)
     learner = method.learners(data)()
-    learner.fit(data.rows("train"), data.rows("validation"), method.settings(5e-3, 6), 16)
+    settings = method.settings(learning_rate=5e-3, epochs=6, batch_size=16)
+    learner.fit(data.rows("train"), data.rows("validation"), settings)
     test = data.rows("test")
     learned = learner.logits(test).detach().softmax(dim=1).numpy()
     assert np.mean(learned.argmax(axis=1) == data.targets[test]) > 0.8
@@ -60,10 +63,21 @@ def test_an_export_predicts_what_was_learned(tiny_model, table, tmp_path, mode, 
 
 def test_the_command_writes_a_model_and_never_overwrites_it(cli, tiny_model, table, tmp_path):
     command = ("train", "sentiment", table, "--base", tiny_model, "-o", tmp_path / "model")
-    assert "freeze fewer" in cli(*command, "--frozen-layers", 2).err
+    assert "tunes no layers" in cli(*command, "--mode", "head", "--tuned-layers", 1).err
     assert "test macro-F1" in cli(*command, "--max-steps", 2).out
     assert "anger, calm, joy" in (tmp_path / "model" / "README.md").read_text()
     assert "not empty" in cli(*command).err
+
+
+def test_damaged_weights_are_named(cli, tiny_model, table, tmp_path):
+    base = shutil.copytree(tiny_model, tmp_path / "base")
+    (base / "model.safetensors").write_text("cut short")
+    outcome = cli("train", "sentiment", table, "--base", base, "-o", tmp_path / "model")
+    assert "cannot use the model" in outcome.err
+
+
+def test_a_base_without_a_setting_is_not_scored_as_the_built_in_model(cli, table):
+    assert "use --model" in cli("eval", "sentiment", table, "--base", "my-model").err
 
 
 def test_copies_of_a_text_are_held_out_together(tmp_path):

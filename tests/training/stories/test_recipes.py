@@ -51,8 +51,8 @@ def test_a_verifier_learns_and_the_engine_agrees_with_torch(cli, desk, tiny_mode
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     arguments = ["--base", tiny_model, "-o", tmp_path, "--learning-rate", 1e-3, "--epochs", 1]
-    before, after = json.loads(cli("train", "pairs", desk, *OPTIONS, *arguments).out)
-    assert after["F1"] > max(before["F1"], 0.9)
+    _, f1 = json.loads(cli("train", "pairs", desk, *OPTIONS, *arguments).out)
+    assert f1["after"] > max(f1["before"], 0.9)
 
     first, second = read_labels(desk, column="event").articles[:2]
     texts = tuple(sorted([first.content, second.content]))

@@ -67,9 +67,9 @@ def test_refitting_needs_no_torch_and_overwrites_nothing(cli, desk, tiny_model, 
 def test_recalibrating_needs_no_labels_and_no_second_build(tiny_model, tmp_path):
     folder = write_bert(tmp_path, seed=1)
     built = story_encoder(folder).engine.folder
-    scores = recalibrate(folder, story_encoder(tiny_model))
+    _, f1 = recalibrate(folder, story_encoder(tiny_model))
     after = polywire.find_stories(sample_rows(), model=folder)
-    assert scores.row(1) == ("trained", pytest.approx(bcubed(after["story"], after["event"]).f1))
+    assert f1 == pytest.approx(bcubed(after["story"], after["event"]).f1)
     encoder = story_encoder(folder)
     assert encoder.engine.folder == built
     assert SavedScore.read(folder / SCORE_FILE).fingerprint == encoder.fingerprint

@@ -33,8 +33,9 @@ class Plan:
     """By default the base's own."""
     denoise_steps: int = 2000
     epochs: int = 3
+    """Of the English stage, the only one that passes over its data."""
     max_steps: int | None = None
-    """Of the English stage."""
+    """Of each stage."""
     batch_size: int = 8
     accumulate: int = 1
     learning_rate: float = 3e-4
@@ -45,6 +46,8 @@ class Plan:
     inner_steps: int = 2
     shots: int = 2
     """The size of each support set, and of each query set."""
+    validate_every: int | None = None
+    patience: int | None = None
     mixed_precision: MixedPrecision = "auto"
     seed: int = 0
 
@@ -57,7 +60,7 @@ class Plan:
             raise InputError("there is no stage to run: the enz method has no meta stage")
         if self.mixed_precision == "fp16":
             raise InputError("T5 overflows in fp16: choose bf16, or no mixed precision")
-        for name in ("batch_size", "inner_rate", "inner_steps", "shots"):
+        for name in ("inner_rate", "inner_steps", "shots"):
             if not getattr(self, name) > 0:
                 raise InputError(f"{name.replace('_', ' ')} must be above 0")
         if not 32 <= (self.max_input_tokens or DEFAULT_INPUT_TOKENS) <= 16_384:
@@ -72,16 +75,19 @@ class Plan:
         return [stage for stage in get_args(Stage) if stage in self.stages and stage != left_out]
 
     def settings(self, stage: Stage) -> Settings:
-        steps = {"denoise": self.denoise_steps, "english": self.max_steps, "meta": self.meta_steps}
-        length = steps[stage]
+        own = {"denoise": self.denoise_steps, "english": None, "meta": self.meta_steps}[stage]
+        length = min((steps for steps in (own, self.max_steps) if steps is not None), default=None)
         # An inner step is far smaller than half precision's rounding of a weight.
         is_maml = stage == "meta" and self.method != "fine-tune"
         return Settings(
             learning_rate=self.outer_rate if stage == "meta" else self.learning_rate,
             epochs=self.epochs if stage == "english" else None,
             max_steps=length,
+            batch_size=self.batch_size,
             accumulate=self.accumulate,
-            validate_every=max(1, length // _VALIDATIONS_A_STAGE) if length else None,
+            validate_every=self.validate_every
+            or (length and max(1, length // _VALIDATIONS_A_STAGE)),
+            patience=self.patience,
             mixed_precision="no" if is_maml else self.mixed_precision,
             seed=self.seed,
         )

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import polars as pl
+
 from polywire.errors import InputError, needs_extra
 from polywire.generation.tasks import Example
 from polywire.progress import log
 from polywire.text.language import language_name, normalize_language
-from polywire.training.generator.data import ByLanguage, by_language
+from polywire.training.generator.data import ByLanguage, by_language, hold_out
 from polywire.training.generator.plan import Plan, Stage
 
 _ENGLISH = "en"
@@ -15,7 +17,7 @@ _ENGLISH = "en"
 
 def train_generator(
     labelled: Sequence[Example], texts: Sequence[Example], output: str | Path, plan: Plan
-) -> None:
+) -> pl.DataFrame | None:
     """Train on `labelled` examples in English and a few languages, for those of `texts` too."""
     examples, plain = by_language(labelled), by_language(texts)
     everything = {
@@ -34,7 +36,7 @@ def train_generator(
             data[stage] = _examples_in(centroids, examples, fewest=2 * plan.shots)
     with needs_extra("train", "Training"):
         from polywire.training.generator.stages import run_stages
-    run_stages(plan, data, output)
+    return run_stages(plan, data, output)
 
 
 def _meta_languages(plan: Plan, languages: Sequence[str], examples: ByLanguage) -> list[str]:
@@ -59,10 +61,11 @@ def _meta_languages(plan: Plan, languages: Sequence[str], examples: ByLanguage) 
 
 
 def _examples_in(languages: Sequence[str], examples: ByLanguage, fewest: int) -> ByLanguage:
+    kept, _ = hold_out({lang: examples.get(lang, ()) for lang in languages})
     for lang in languages:
-        if (count := len(examples.get(lang, ()))) < fewest:
+        if (count := len(kept[lang])) < fewest:
             raise InputError(
                 f"training needs at least {fewest} labelled in {language_name(lang)}, "
-                f"and the input has {count}"
+                f"and the input has {count} to train on"
             )
     return {lang: examples[lang] for lang in languages}

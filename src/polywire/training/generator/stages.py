@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 import torch
 
 from polywire.errors import ModelError
@@ -21,13 +22,16 @@ from polywire.training.generator.plan import Plan, Stage
 from polywire.training.generator.student import Student
 from polywire.training.loop import train
 from polywire.training.model_card import ModelCard
-from polywire.training.recipe import History, Recipe, digest
+from polywire.training.recipe import History, Recipe, digest, gains_table
 from polywire.training.settings import Settings
 
 _HEADINGS = {"denoise": "Denoising", "english": "English", "meta": "Centroid languages"}
 
 
-def run_stages(plan: Plan, data: Mapping[Stage, ByLanguage], output: str | Path) -> None:
+def run_stages(
+    plan: Plan, data: Mapping[Stage, ByLanguage], output: str | Path
+) -> pl.DataFrame | None:
+    """Each stage's held-out loss, unless the folder was finished before."""
     student = Student(plan.base, plan.task, plan.max_input_tokens)
     if fault := spelling_fault(student.tokens, plan.base, _examples(data)):
         raise ModelError(f"{fault}: choose a multilingual base such as google/mt5-small")
@@ -36,7 +40,7 @@ def run_stages(plan: Plan, data: Mapping[Stage, ByLanguage], output: str | Path)
     folder = ModelFolder(output, identity)
     if folder.is_finished:
         log.info("%s already holds the result of this run", output)
-        return
+        return None
     if torch.cuda.is_available() and not torch.cuda.is_bf16_supported(including_emulation=False):
         plan = replace(plan, mixed_precision="no")  # T5 overflows in this GPU's half precision
 
@@ -49,6 +53,9 @@ def run_stages(plan: Plan, data: Mapping[Stage, ByLanguage], output: str | Path)
 
     export = partial(student.export, knows_task=set(data) != {"denoise"})
     folder.finish(export, _card(plan, data, finished, folder.path))
+    return gains_table(
+        gain for name, (_, history) in finished.items() for gain in history.gains(f"{name}: ")
+    )
 
 
 def _recipe(stage: Stage, student: Student, examples: ByLanguage, plan: Plan) -> Recipe[Any]:
@@ -96,6 +103,6 @@ def _card(
         base_model=plan.base,
         usage=usage,
         data={_HEADINGS[stage]: _counts(examples) for stage, examples in data.items()},
-        options={key.replace("_", " "): getattr(plan, key) for key in ("batch_size", *options)},
+        options={key.replace("_", " "): getattr(plan, key) for key in options},
         stages=stages,
     )

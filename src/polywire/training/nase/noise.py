@@ -1,4 +1,4 @@
-"""The denoising objective's noise: words deleted at random, in any script."""
+"""Damage to a text, in any script: words deleted at random, or a cut through its middle."""
 
 import numpy as np
 import regex
@@ -13,6 +13,11 @@ _WORD = regex.compile(
     rf"|(?:(?=[{_UNSPACED_LETTERS}])\X){{1,4}}\s*"
     rf"|[^\s፡{_IDEOGRAPHS}{_UNSPACED_LETTERS}]+[\s፡]*"
 )
+
+
+def halves(text: str) -> tuple[str, str]:
+    words = _WORD.findall(text)
+    return "".join(words[: len(words) // 2]).strip(), "".join(words[len(words) // 2 :]).strip()
 
 
 def delete_words(text: str, random: np.random.Generator) -> str:

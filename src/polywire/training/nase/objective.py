@@ -10,6 +10,7 @@ from polywire.records import Floats
 from polywire.training.backbone import Backbone
 from polywire.training.nase.decoder import TiedDecoder
 from polywire.training.nase.sampling import Batch
+from polywire.training.recipe import without_dropout
 
 # LaBSE's own loss has this additive margin. The scale is sentence-transformers' usual one.
 _MARGIN = 0.3
@@ -22,9 +23,7 @@ class Student(nn.Module):
         super().__init__()
         self.backbone, self.decoder, self._contrastive = backbone, decoder, contrastive
         # Drawing dropout's masks takes a large share of a CPU's step, and runs here are short.
-        for module in self.modules():
-            if isinstance(module, nn.Dropout):
-                module.p = 0.0
+        without_dropout(self)
 
     def loss(self, batch: Batch) -> torch.Tensor:
         vectors = self.backbone(batch.inputs)

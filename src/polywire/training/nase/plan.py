@@ -27,18 +27,17 @@ class Plan:
     """The weight of the contrastive term beside the decoder's loss, in batches of pairs."""
     new_words: bool = True
     """Whether the words of a poorly served language join the vocabulary first."""
-    layers: int | None = None
+    tuned_layers: int | None = None
     """How many are trained, from the top. None trains them all, and the embeddings."""
-    batch_size: int = 32
     max_tokens: int = 96
 
-    def stages(self, *, has_pairs: bool) -> list[tuple[Task, ...]]:
+    def stages(self, *, has_pairs: bool, batch_size: int) -> list[tuple[Task, ...]]:
         """For each stage, the tasks from which each batch draws one."""
         variant = self.variant or ("contrastive" if has_pairs else "dae")
         if variant != "dae" and not has_pairs:
             raise InputError(f"the variant {variant} needs parallel text, and the files have none")
         if self.contrastive and variant in ("dae", "contrastive"):
             raise InputError("--contrastive adds to the variants mt, dae+mt and dae-then-mt only")
-        if self.batch_size < 2 and (self.contrastive or variant == "contrastive"):
+        if batch_size < 2 and (self.contrastive or variant == "contrastive"):
             raise InputError("the contrastive term needs batches of at least 2")
         return _STAGES[variant]

@@ -5,9 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 import polars as pl
-from accelerate import PartialState
 
-from polywire.errors import InputError
+from polywire.errors import InputError, ModelError
 from polywire.progress import log
 from polywire.sources.parallel import Bitext
 from polywire.stories.encoding import story_encoder
@@ -17,6 +16,7 @@ from polywire.training.nase.adaptation import Adapted, adapt
 from polywire.training.nase.corpus import Corpus
 from polywire.training.nase.plan import Plan
 from polywire.training.nase.validation import Clicks
+from polywire.training.recipe import Gain, gains_table, is_first_process
 from polywire.training.settings import Settings
 from polywire.training.stories.recalibrating import recalibrate
 
@@ -32,36 +32,47 @@ def train_nase(
 ) -> pl.DataFrame | None:
     """Each `score`, `before` and `after`; of several processes, only the first gets them.
 
-    Without `validation` pairs, part of the corpus is held out.
+    Without `validation` pairs, part of the corpus is held out. An encoder that validates no better
+    than its base is not written.
     """
-    plan.stages(has_pairs=bool(corpus.bitexts))
+    stages = plan.stages(has_pairs=bool(corpus.bitexts), batch_size=settings.batch_size)
+    if corpus.texts and ("dae",) not in stages:
+        log.warning("texts with no translation are left out: only dae and dae-then-mt read them")
+        corpus = Corpus(bitexts=corpus.bitexts)
     held_out = Corpus(bitexts=list(validation)) if validation else corpus.held_out()
     corpus, has_pairs = corpus.without(held_out), bool(corpus.bitexts)
     if not (corpus.bitexts if has_pairs else corpus.texts):
         raise InputError("nothing is left to train on once the validation texts are taken out")
     folder = ModelFolder(output)
     adapted = adapt(corpus, held_out, plan, settings, clicks, folder.checkpoint)
-    folder.finish(adapted.backbone.export, _card(adapted, corpus, plan, output))
-    rows = [(name, score, adapted.after[name]) for name, score in adapted.before.items()]
+    gains: list[Gain] = [(name, old, adapted.after[name]) for name, old in adapted.before.items()]
+    chosen_by = gains[0][0]
+    if not adapted.after[chosen_by] > adapted.before[chosen_by]:
+        folder.abandon()
+        last = list(adapted.stages.values())[-1].validations[-1].scores[chosen_by]
+        raise ModelError(
+            f"no model is written, since training did not beat {plan.base}: "
+            f"{chosen_by} went from {adapted.before[chosen_by]:.1f} to {last:.1f}"
+        )
+    folder.finish(adapted.backbone.export, _card(adapted, corpus, plan, settings, output))
     del adapted  # Building the engine needs the memory.
-    if not PartialState().is_main_process:
+    if not is_first_process():
         return None
-    name, before, after = rows[0]
-    if name == "denoising loss":
-        log.warning("denoising can pull languages apart unseen: check with polywire eval bitext")
-    elif after < before:
-        log.warning("%s fell from %.1f to %.1f: the base model is the better one", *rows[0])
-    stories = recalibrate(output, story_encoder(plan.base, pooling=plan.pooling))
-    rows += [(column.name, column[0], column[1]) for column in stories.select(pl.selectors.float())]
-    return pl.DataFrame(rows, schema=["score", "before", "after"], orient="row")
+    base, trained = recalibrate(output, story_encoder(plan.base, pooling=plan.pooling))
+    return gains_table([*gains, ("stories F1 on the sample", base, trained)])
 
 
-def _card(adapted: Adapted, corpus: Corpus, plan: Plan, output: Path) -> ModelCard:
+def _card(
+    adapted: Adapted, corpus: Corpus, plan: Plan, settings: Settings, output: Path
+) -> ModelCard:
     data = {f"{code} sentences": len(texts) for code, texts in corpus.texts.items()}
     data |= {f"{bitext.name} pairs": len(bitext.pairs) for bitext in corpus.bitexts}
     options = {name.replace("_", " "): value for name, value in asdict(plan).items()}
     del options["base"]
-    options |= {"variant": "-then-".join(adapted.stages), "layers": plan.layers or "all"}
+    options |= {
+        "variant": "-then-".join(adapted.stages),
+        "tuned layers": plan.tuned_layers or "all",
+    }
     return ModelCard(
         title="Sentence encoder adapted to news",
         summary="A multilingual sentence encoder, adapted after NaSE (Iana et al.).",
@@ -69,6 +80,6 @@ def _card(adapted: Adapted, corpus: Corpus, plan: Plan, output: Path) -> ModelCa
         usage=f"polywire stories news.csv --model {output.resolve().name}",
         data=data,
         options=options | {"new words": adapted.new_words},
-        stages={f"Stage {name}": stage for name, stage in adapted.stages.items()},
+        stages={f"Stage {name}": (settings, run) for name, run in adapted.stages.items()},
         scores={f"{name}, base": score for name, score in adapted.before.items()} | adapted.after,
     )

@@ -40,13 +40,11 @@ class Sampler:
             pairs = [self._groups[group][row] for row in next(streams[group])]
             inputs, targets = ([pair[side] for pair in pairs] for side in random.permutation(2))
             task = self._tasks[int(random.integers(len(self._tasks)))]
-            yield denoising(targets, random) if task == "dae" else Batch(task, inputs, targets)
+            if task == "dae":
+                inputs = [delete_words(text, random) for text in targets]
+            yield Batch(task, inputs, targets)
 
     def _rows(self, pairs: list[tuple[str, str]], random: np.random.Generator) -> Iterator[Indices]:
         lengths = np.array([len(first) + len(second) for first, second in pairs])
         while True:
             yield from bucketed_batches(lengths, self._size, random)
-
-
-def denoising(texts: list[str], random: np.random.Generator) -> Batch:
-    return Batch("dae", [delete_words(text, random) for text in texts], texts)

@@ -1,6 +1,6 @@
 """The scores that choose an adaptation's weights. Each takes any function that encodes texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,12 +8,15 @@ import numpy as np
 from polywire.errors import InputError
 from polywire.evaluation.bitext import Encode, score_bitexts
 from polywire.evaluation.ranking import accuracy
+from polywire.evaluation.stories import Curve
 from polywire.recommend.fusion import mean_similarity
 from polywire.recommend.impressions import HISTORY_LENGTH, Labelled
 from polywire.sources.clicks.log import ImpressionLog
 from polywire.sources.clicks.reading import read_log, read_news
 from polywire.sources.inputs import Inputs
 from polywire.sources.parallel import Bitext
+from polywire.stories.calibration import sample_rows
+from polywire.training.nase.noise import halves
 
 # Every validation encodes their articles anew: about 7,000 headlines on MIND.
 MOST_IMPRESSIONS = 500
@@ -23,6 +26,25 @@ def bitext_scores(bitexts: Sequence[Bitext], encode: Encode) -> dict[str, float]
     """The mean first."""
     rows = score_bitexts(bitexts, encode).select("languages", "accuracy").rows()
     return {f"bitext {name}": score for name, score in [rows[-1], *rows[:-1]]}
+
+
+def text_scores(texts: Iterable[str], encode: Encode) -> dict[str, float]:
+    """For texts with no translation. The decoder's loss would fall even as the encoder worsened.
+
+    `halves` is how often half of a text finds its other half. That cannot show languages drifting
+    apart, so `sample` is the average precision of cosines at finding the bundled sample's events.
+    """
+    pairs = [pair for pair in map(halves, texts) if all(pair)]
+    found = score_bitexts([Bitext(("half", "half"), pairs)], encode)["accuracy"][0]
+    rows = sample_rows()
+    vectors = encode([row["title"] for row in rows])
+    events, (first, second) = (
+        np.array([row["event"] for row in rows]),
+        np.triu_indices(len(rows), 1),
+    )
+    curve = Curve.of((vectors @ vectors.T)[first, second], events[first] == events[second])
+    sample = 100 * curve.average_precision
+    return {"halves and sample": (found + sample) / 2, "halves": found, "sample": sample}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """An article's sentence vector and tags to one vector."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
@@ -11,6 +13,16 @@ WIDTH = 288
 # That of the Wikidata embeddings which come with MIND.
 ENTITY_WIDTH = 100
 _DROPOUT = 0.2
+
+
+class Articles(NamedTuple):
+    """A row each: two sentence vectors, and the numbers of its tags, of which 0 is none."""
+
+    text: Tensor
+    headline: Tensor
+    category: Tensor
+    subcategory: Tensor
+    entities: Tensor
 
 
 class NewsEncoder(nn.Module):
@@ -31,7 +43,10 @@ class NewsEncoder(nn.Module):
         subcategory: Tensor,
         entities: Tensor,
     ) -> Tensor:
-        return torch.as_tensor(self.text(text))
+        return self.encode(Articles(text, headline, category, subcategory, entities))
+
+    def encode(self, news: Articles) -> Tensor:
+        return torch.as_tensor(self.text(news.text))
 
     def sometimes_missing(self, tags: Tensor) -> Tensor:
         """Tags are hidden at random, so that the model also serves articles which have none."""
@@ -52,16 +67,9 @@ class ViewsEncoder(NewsEncoder):
         self.subcategory = _embedding(len(vocabulary.subcategories), WIDTH)
         self.attention = AdditiveAttention(WIDTH)
 
-    def forward(
-        self,
-        text: Tensor,
-        headline: Tensor,
-        category: Tensor,
-        subcategory: Tensor,
-        entities: Tensor,
-    ) -> Tensor:
-        category, subcategory = map(self.sometimes_missing, (category, subcategory))
-        views = self.text(text), self.headline(headline)
+    def encode(self, news: Articles) -> Tensor:
+        category, subcategory = map(self.sometimes_missing, (news.category, news.subcategory))
+        views = self.text(news.text), self.headline(news.headline)
         labels = self.category(category), self.subcategory(subcategory)
         real = torch.stack([category >= 0, category >= 0, category > 0, subcategory > 0], dim=1)
         return torch.as_tensor(self.attention(torch.stack([*views, *labels], dim=1), real))
@@ -76,17 +84,10 @@ class EntitiesEncoder(NewsEncoder):
         self.attention = AdditiveAttention(ENTITY_WIDTH)
         self.from_entities = silent(nn.Linear(ENTITY_WIDTH, WIDTH, bias=False))
 
-    def forward(
-        self,
-        text: Tensor,
-        headline: Tensor,
-        category: Tensor,
-        subcategory: Tensor,
-        entities: Tensor,
-    ) -> Tensor:
-        entities = self.sometimes_missing(entities)
+    def encode(self, news: Articles) -> Tensor:
+        entities = self.sometimes_missing(news.entities)
         pooled = self.attention(self.entities(entities), entities > 0)
-        return torch.as_tensor(self.text(text) + self.from_entities(pooled))
+        return torch.as_tensor(self.text(news.text) + self.from_entities(pooled))
 
 
 class CategoryEntitiesEncoder(EntitiesEncoder):
@@ -96,16 +97,9 @@ class CategoryEntitiesEncoder(EntitiesEncoder):
         super().__init__(axes, vocabulary)
         self.category = _embedding(len(vocabulary.categories), WIDTH)
 
-    def forward(
-        self,
-        text: Tensor,
-        headline: Tensor,
-        category: Tensor,
-        subcategory: Tensor,
-        entities: Tensor,
-    ) -> Tensor:
-        rest = super().forward(text, headline, category, subcategory, entities)
-        return torch.as_tensor(rest + self.category(self.sometimes_missing(category)))
+    def encode(self, news: Articles) -> Tensor:
+        rest = super().encode(news)
+        return torch.as_tensor(rest + self.category(self.sometimes_missing(news.category)))
 
 
 def _projection(axes: Tensor) -> nn.Module:

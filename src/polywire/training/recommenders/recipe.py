@@ -49,6 +49,7 @@ class RecommenderOptions:
     epochs: int = 3
     max_steps: int | None = None
     patience: int = 2
+    validate_every: int | None = None
     batch_size: int | None = None
     accumulate: int = 1
     learning_rate: float | None = None
@@ -111,9 +112,8 @@ class _Run:
     def train(self, name: str, folder: ModelFolder) -> None:
         tuned_layers = 0 if name == "blend" else self.options.tuned_layers
         learner = self._learner(name, tuned_layers)
-        batch_size = self.options.batch_size or (_TUNING_BATCH if tuned_layers else _FROZEN_BATCH)
-        recipe = replace(learner.recipe(batch_size), identity=self.identity(name))
         settings = self._settings(learner.learning_rate, tuned_layers)
+        recipe = replace(learner.recipe(settings.batch_size), identity=self.identity(name))
         log.info("training %s on %s impressions", learner.title, f"{len(self.data.training):,}")
         history = train(recipe, settings, folder.checkpoint())
         card = ModelCard(
@@ -122,11 +122,7 @@ class _Run:
             base_model=self.encoder.model,
             usage="polywire rank news.tsv behaviors.tsv --ranker THIS_FOLDER -o prediction.txt",
             data=self.data.description(),
-            options={
-                "tuned layers": tuned_layers,
-                "share": self.options.share,
-                "batch size": batch_size,
-            },
+            options={"tuned layers": tuned_layers, "share": self.options.share},
             stages={"Training": (settings, history)},
             scores={f"validation {metric}": value for metric, value in history.after.items()},
         )
@@ -155,6 +151,8 @@ class _Run:
             learning_rate=usual_rate if options.learning_rate is None else options.learning_rate,
             epochs=options.epochs,
             max_steps=options.max_steps,
+            batch_size=options.batch_size or (_TUNING_BATCH if tuned_layers else _FROZEN_BATCH),
+            validate_every=options.validate_every,
             patience=options.patience,
             accumulate=options.accumulate,
             mixed_precision="no" if is_plain else options.mixed_precision,

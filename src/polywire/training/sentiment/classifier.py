@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import polars as pl
 import torch
 
 from polywire.errors import InputError
@@ -15,6 +17,7 @@ from polywire.records import Indices
 from polywire.sources.labelled import LabelledTexts
 from polywire.training.folder import ModelFolder
 from polywire.training.model_card import ModelCard
+from polywire.training.recipe import gains_table
 from polywire.training.sentiment.frozen import head_learners
 from polywire.training.sentiment.learner import Learner, Mode
 from polywire.training.sentiment.tuning import tuning_learner
@@ -31,19 +34,19 @@ class Method:
 
     base: str
     mode: Mode = "full"
-    frozen_layers: int = 0
-    """This many of the lowest layers stay as they are, and with them the embeddings."""
-    batch_size: int = 32
+    tuned_layers: int | None = None
+    """Only this many top layers learn, and no embeddings."""
     max_tokens: int = 128
     precision: str = "auto"
     """The engine's, in head mode."""
 
-    def settings(self, learning_rate: float | None = None, epochs: int | None = None) -> Settings:
-        return Settings(
-            learning_rate=_RATES[self.mode] if learning_rate is None else learning_rate,
-            epochs=epochs or _EPOCHS[self.mode],
-            warmup=0.1,
-        )
+    def __post_init__(self) -> None:
+        if self.mode == "head" and self.tuned_layers:
+            raise InputError("--mode head tunes no layers: leave out --tuned-layers")
+
+    def settings(self, **choices: Any) -> Settings:
+        usual = Settings(learning_rate=_RATES[self.mode], epochs=_EPOCHS[self.mode], warmup=0.1)
+        return replace(usual, **choices)
 
     def learners(self, data: LabelledTexts) -> Callable[[], Learner]:
         if self.mode == "head":
@@ -53,25 +56,26 @@ class Method:
             self.base,
             data,
             lora=self.mode == "lora",
-            frozen_layers=self.frozen_layers,
+            tuned_layers=self.tuned_layers,
             max_tokens=self.max_tokens,
         )
 
 
 def train_classifier(
     data: LabelledTexts, output: Path, method: Method, settings: Settings
-) -> dict[str, float]:
+) -> pl.DataFrame | None:
     """Write the model to `output`. Returns its macro-F1 on the parts that it did not learn from."""
     data = with_validation(data)
     folder = ModelFolder(output)
     torch.manual_seed(settings.seed)
     learner = method.learners(data)()
     rows, validation, test = data.rows("train"), data.rows("validation"), data.rows("test")
-    history = learner.fit(rows, validation, settings, method.batch_size, folder.checkpoint())
-    scores = {"validation macro-F1": history.after["macro-F1"]}
+    history = learner.fit(rows, validation, settings, folder.checkpoint())
+    gains = history.gains("validation ")
     if len(test):
         predicted = learner.predict(test)
-        scores["test macro-F1"] = mean_f1(data.targets[test], predicted, data.languages[test])
+        score = mean_f1(data.targets[test], predicted, data.languages[test])
+        gains.append(("test macro-F1", None, score))
     card = ModelCard(
         title="Text classifier",
         summary="A sequence classifier. It expects handles as `@user` and links as `http`.",
@@ -86,10 +90,10 @@ def train_classifier(
         },
         options={key: value for key, value in vars(method).items() if key != "base"},
         stages={"Training": (settings, history)},
-        scores=scores,
+        scores={name: after for name, _, after in gains},
     )
     folder.finish(learner.export, card)
-    return scores
+    return gains_table(gains)
 
 
 def trainer(
@@ -101,7 +105,7 @@ def trainer(
     def train_and_predict(rows: Indices, validation: Indices, test: Indices) -> Indices:
         torch.manual_seed(settings.seed)
         learner = make()
-        learner.fit(rows, validation, settings, method.batch_size)
+        learner.fit(rows, validation, settings)
         return learner.predict(test)
 
     return train_and_predict

@@ -12,9 +12,9 @@ from polywire.progress import progress
 from polywire.records import Indices
 from polywire.sources.labelled import LabelledTexts
 from polywire.text.posts import with_placeholders
+from polywire.training.pretrained import load_classifier
 from polywire.training.recipe import device_of
 from polywire.training.sentiment.learner import Learner
-from polywire.training.sentiment.tuning import load_classifier
 
 _DROPOUT = 0.2
 

@@ -15,7 +15,7 @@ from polywire.records import Indices
 from polywire.sentiment.built_in import HeadDescription
 from polywire.sentiment.pieces import Cutter, Piece
 from polywire.training.loop import train
-from polywire.training.recipe import Recipe
+from polywire.training.recipe import Recipe, device_of
 from polywire.training.sentiment.head_examples import Example, balancing_weights, first_pieces
 from polywire.training.sentiment.head_export import export_head
 from polywire.training.sentiment.head_network import ToneHead
@@ -26,8 +26,8 @@ from polywire.training.token_batches import bucketed_batches, length_batches
 LABELS = ("negative", "neutral", "positive")
 _LAYERS = ("layer_4", "layer_7", "layer_9")
 _MAX_TOKENS = 128
-_BATCH_SIZE = 64
-_SETTINGS = Settings(learning_rate=1e-3, epochs=4, warmup=0.05, weight_decay=0.1)
+_VALIDATED_AT_ONCE = 64
+_SETTINGS = Settings(learning_rate=1e-3, epochs=4, batch_size=64, warmup=0.05, weight_decay=0.1)
 
 
 def fit_head(
@@ -45,9 +45,9 @@ def fit_head(
     states = TokenStates(engine, [piece for _, piece in found], layers, work)
     torch.manual_seed(settings.seed)
     lesson = _Lesson(found, states, ToneHead(len(layers), states.first.shape[1], len(LABELS)))
-    train(lesson.recipe(), settings)
+    train(lesson.recipe(settings.batch_size), settings)
     description = HeadDescription(LABELS, encoder, engine.manifest["digest"], layers, _MAX_TOKENS)
-    export_head(lesson.head, states.spreads, lesson.temperature(), description, output)
+    export_head(lesson.head.cpu(), states.spreads, lesson.temperature(), description, output)
 
 
 class _Lesson:
@@ -65,19 +65,19 @@ class _Lesson:
         held_out = np.array([example.held_out for example in examples])
         self._taught, self._held_out = np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
-    def recipe(self) -> Recipe[Indices]:
+    def recipe(self, batch_size: int) -> Recipe[Indices]:
         shares = self._shares[self._taught]
 
         def batches(random: np.random.Generator) -> Iterator[Indices]:
             rows = self._taught[random.random(len(shares)) < shares]
-            for batch in bucketed_batches(self._states.lengths[rows], _BATCH_SIZE, random):
+            for batch in bucketed_batches(self._states.lengths[rows], batch_size, random):
                 yield rows[batch]
 
         return Recipe(
             model=self.head,
             batches=batches,
             loss=lambda rows: self._loss(self._logits(rows), rows),
-            batches_per_epoch=int(np.ceil(shares.sum() / _BATCH_SIZE)),
+            batches_per_epoch=int(np.ceil(shares.sum() / batch_size)),
             validate=self._validate,
         )
 
@@ -92,7 +92,11 @@ class _Lesson:
     def _logits(self, rows: Indices) -> torch.Tensor:
         layers, real = self._states.batch(rows)
         marks = nn.utils.rnn.pad_sequence([self._marks[row] for row in rows], batch_first=True)
-        return torch.as_tensor(self.head(self._states.first[rows], layers, marks, real)).float()
+        first, marks, real, *layers = (
+            part.to(device_of(self.head))
+            for part in (self._states.first[rows], marks, real, *layers)
+        )
+        return torch.as_tensor(self.head(first, layers, marks, real)).float().cpu()
 
     def _loss(self, logits: torch.Tensor, rows: Indices) -> torch.Tensor:
         losses = nn.functional.cross_entropy(logits, self._targets[rows], reduction="none")
@@ -101,7 +105,7 @@ class _Lesson:
     @torch.no_grad()
     def _held_out_logits(self) -> torch.Tensor:
         logits = torch.empty(len(self._held_out), len(LABELS))
-        for batch in length_batches(self._states.lengths[self._held_out], _BATCH_SIZE):
+        for batch in length_batches(self._states.lengths[self._held_out], _VALIDATED_AT_ONCE):
             logits[batch] = self._logits(self._held_out[batch])
         return logits
 

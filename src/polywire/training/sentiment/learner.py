@@ -1,7 +1,7 @@
 """What the three modes of training a classifier have in common."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -19,8 +19,6 @@ from polywire.training.token_batches import bucketed_batches, length_batches
 Mode: TypeAlias = Literal["head", "lora", "full"]
 
 _ROWS_A_PREDICTION = 64
-# An epoch of a large set is too long to go without keeping the best weights.
-_MOST_STEPS_A_VALIDATION = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,14 +37,9 @@ class Learner:
     identity: Mapping[str, object]
 
     def fit(
-        self,
-        rows: Indices,
-        validation: Indices,
-        settings: Settings,
-        batch_size: int,
-        checkpoint: Path | None = None,
+        self, rows: Indices, validation: Indices, settings: Settings, checkpoint: Path | None = None
     ) -> History:
-        data = self.data
+        data, batch_size = self.data, settings.batch_size
         # Macro-F1 counts every label alike, so the loss leans toward the rare ones.
         counts = np.bincount(data.targets[rows], minlength=len(data.labels)).clip(min=1)
         weights = torch.tensor(counts**-0.5, dtype=torch.float32)
@@ -60,19 +53,16 @@ class Learner:
             truth, languages = data.targets[validation], data.languages[validation]
             return {"macro-F1": mean_f1(truth, self.predict(validation), languages)}
 
-        batches = -(-len(rows) // batch_size)
         examples = (f"{data.labels[data.targets[row]]} {data.texts[row]}" for row in rows)
         recipe = Recipe(
             model=self.model,
             batches=lambda random: bucketed_batches(self.lengths[rows], batch_size, random),
             loss=loss,
-            batches_per_epoch=batches,
+            batches_per_epoch=-(-len(rows) // batch_size),
             validate=validate,
             learning_rates={k: v * settings.learning_rate for k, v in self.rate_factors.items()},
-            identity={**self.identity, "batch size": batch_size, "data": digest(examples)},
+            identity={**self.identity, "data": digest(examples)},
         )
-        if batches > _MOST_STEPS_A_VALIDATION * settings.accumulate:
-            settings = replace(settings, validate_every=_MOST_STEPS_A_VALIDATION)
         return train(recipe, settings, checkpoint)
 
     @torch.no_grad()

@@ -1,20 +1,17 @@
 """Classifiers whose encoder learns too: all of it, or LoRA adapters (Hu et al., 2021)."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModelForSequenceClassification
 
-from polywire.errors import InputError
 from polywire.records import Indices
 from polywire.sources.labelled import LabelledTexts
 from polywire.text.posts import with_placeholders
-from polywire.training.pretrained import load_pretrained, token_ids
-from polywire.training.recipe import device_of
+from polywire.training.pretrained import load_classifier, token_ids, tune_only_top
+from polywire.training.recipe import device_of, without_dropout
 from polywire.training.sentiment.learner import Learner
 from polywire.training.token_batches import padded
 from polywire.training.vocabulary import corpus_vocabulary
@@ -24,34 +21,19 @@ _LAYER_DECAY = 0.9
 _LORA_RANK = 16
 
 
-def load_classifier(base: str, labels: Sequence[str]) -> tuple[Any, Any]:
-    """`base` under a head for these labels, and its tokenizer."""
-    return load_pretrained(
-        base,
-        AutoModelForSequenceClassification,
-        id2label=dict(enumerate(labels)),
-        label2id={label: number for number, label in enumerate(labels)},
-        problem_type="single_label_classification",
-    )
-
-
 def tuning_learner(
-    base: str, data: LabelledTexts, *, lora: bool, frozen_layers: int, max_tokens: int
+    base: str, data: LabelledTexts, *, lora: bool, tuned_layers: int | None, max_tokens: int
 ) -> Learner:
     model, tokenizer = load_classifier(base, data.labels)
-    layers = model.base_model.encoder.layer
-    if frozen_layers >= len(layers):
-        raise InputError(f"{base} has {len(layers)} layers: freeze fewer, or use --mode head")
     ids = token_ids(tokenizer, [with_placeholders(text) for text in data.texts], max_tokens)
     before_export = ExitStack()
     if lora:
         before_export.callback(_add_adapters(model).merge_and_unload)
-    elif not frozen_layers:
+    elif not tuned_layers:
         used = (token for row in data.rows("train") for token in ids[row])
         before_export.enter_context(corpus_vocabulary(model, used))
-    if frozen_layers:
-        model.base_model.embeddings.requires_grad_(False)
-        layers[:frozen_layers].requires_grad_(False)
+    if tuned_layers:
+        tune_only_top(model.base_model, tuned_layers)
     _hasten(model)
 
     def logits(rows: Indices) -> torch.Tensor:
@@ -73,7 +55,7 @@ def tuning_learner(
         identity={
             "base": base,
             "mode": "lora" if lora else "full",
-            "frozen layers": frozen_layers,
+            "tuned layers": tuned_layers,
             "max tokens": max_tokens,
         },
     )
@@ -86,9 +68,7 @@ def _hasten(model: Any) -> None:
         lambda _module, inputs: tuple(states[:, :1] for states in inputs)
     )
     # XLM-R's first token barely varies between texts at the start, and dropout drowns that.
-    for module in model.modules():
-        if isinstance(module, torch.nn.Dropout):
-            module.p = 0.0
+    without_dropout(model)
 
 
 def _add_adapters(model: Any) -> Any:

@@ -27,13 +27,7 @@ _MARGIN, _SHARPNESS = 0.2, 10.0
 
 
 def train_bi_encoder(
-    labels: Labels,
-    held_out: Labels,
-    base: Encoder,
-    output: Path,
-    settings: Settings,
-    *,
-    batch_size: int = 16,
+    labels: Labels, held_out: Labels, base: Encoder, output: Path, settings: Settings
 ) -> History:
     """Tune `base`, and write it to `output` in the layout of sentence-transformers."""
     folder = ModelFolder(output)
@@ -63,7 +57,7 @@ def train_bi_encoder(
             score=cosines,
             lengths=lengths,
             judge=_judge,
-            batch_size=batch_size,
+            batch_size=settings.batch_size,
             learning_rates={},
             identity={"recipe": "stories", "base": base.space},
         )
@@ -74,7 +68,7 @@ def train_bi_encoder(
         base_model=base.model,
         usage=f"polywire stories news.csv --model {output.resolve().name}",
         data=described(labels, held_out),
-        options={"batch size": batch_size, "max tokens": base.max_tokens},
+        options={"max tokens": base.max_tokens},
         stages={"Training": (settings, history)},
     )
     folder.finish(backbone.export, card)

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 import torch
 from numpy.typing import NDArray
 from torch import nn
-from transformers import AutoModelForSequenceClassification
 
 from polywire.evaluation.stories import pair_scores
 from polywire.records import Floats, Indices
@@ -17,8 +17,8 @@ from polywire.stories.verifier import LABELS, SHARED, TOKENS_KEY, PairTokens, pa
 from polywire.training.folder import ModelFolder
 from polywire.training.loop import train
 from polywire.training.model_card import ModelCard
-from polywire.training.pretrained import load_pretrained
-from polywire.training.recipe import History, device_of
+from polywire.training.pretrained import load_classifier
+from polywire.training.recipe import device_of, gains_table
 from polywire.training.settings import Settings
 from polywire.training.stories.labels import Labels
 from polywire.training.stories.pair_recipe import described, pair_recipe
@@ -38,19 +38,12 @@ def train_cross_encoder(
     output: Path,
     settings: Settings,
     *,
-    batch_size: int = 16,
     max_tokens: int = STORY_TOKENS,
-) -> History:
+) -> pl.DataFrame | None:
     """Write a model for `--verify` to `output`. It reads `max_tokens` of each article."""
     folder = ModelFolder(output)
     torch.manual_seed(settings.seed)
-    model, tokenizer = load_pretrained(
-        base,
-        AutoModelForSequenceClassification,
-        id2label=dict(enumerate(LABELS)),
-        label2id={label: number for number, label in enumerate(LABELS)},
-        problem_type="single_label_classification",
-    )
+    model, tokenizer = load_classifier(base, LABELS)
     room = tokenizer.model_max_length - tokenizer.num_special_tokens_to_add(pair=True)
     tokens = min(max_tokens, room // 2)
     splitter = tokenizer.backend_tokenizer
@@ -93,7 +86,7 @@ def train_cross_encoder(
             score=lambda rows: logits([checks[row] for row in rows]).diff()[:, 0],
             lengths=lengths,
             judge=_judge,
-            batch_size=batch_size,
+            batch_size=settings.batch_size,
             learning_rates=dict.fromkeys(new, _NEW_WEIGHTS_RATE * settings.learning_rate),
             identity={"recipe": "pairs", "base": base, "max tokens": tokens},
         )
@@ -110,11 +103,11 @@ def train_cross_encoder(
         base_model=base,
         usage=f"polywire stories news.csv --verify {output.resolve().name}",
         data=described(labels, held_out),
-        options={"batch size": batch_size, "tokens an article": tokens},
+        options={"tokens an article": tokens},
         stages={"Training": (settings, history)},
     )
     folder.finish(export, card)
-    return history
+    return gains_table(history.gains())
 
 
 def _judge(log_odds: Floats, same: NDArray[np.bool_]) -> dict[str, float]:

@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from transformers import PreTrainedModel
 
 from polywire.records import Floats, Indices
-from polywire.training.recipe import Recipe, digest
+from polywire.training.recipe import Recipe, digest, without_dropout
 from polywire.training.stories.labels import Labels
 from polywire.training.token_batches import bucketed_batches, length_batches
 
@@ -32,13 +31,8 @@ def pair_recipe(
 
     Pairs of like `lengths` are batched together.
     """
-    for module in model.modules():
-        # Dropout is slow on a CPU, and validation ends these short runs before they overfit.
-        if isinstance(module, torch.nn.Dropout):
-            module.p = 0.0
-        # On a CPU, the fused kernel's backward pass makes a step a third slower.
-        if isinstance(module, PreTrainedModel):
-            module.set_attn_implementation("eager")
+    # Dropout is slow on a CPU, and validation ends these short runs before they overfit.
+    without_dropout(model)
     sizes, batches = lengths(labels), length_batches(lengths(held_out), _PAIRS_VALIDATED_AT_ONCE)
 
     def validate() -> dict[str, float]:
@@ -54,7 +48,7 @@ def pair_recipe(
         batches_per_epoch=-(-len(labels) // batch_size),
         validate=validate,
         learning_rates=learning_rates,
-        identity={**identity, "batch size": batch_size, "data": data},
+        identity={**identity, "data": data},
     )
 
 

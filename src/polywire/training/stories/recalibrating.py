@@ -8,6 +8,7 @@ import polars as pl
 from polywire.errors import OutputError
 from polywire.evaluation.clusters import bcubed
 from polywire.inference.encoder import Encoder
+from polywire.progress import log
 from polywire.sources.output import atomic_path
 from polywire.sources.table import read_table
 from polywire.stories.calibration import measure_calibration, sample_rows
@@ -19,21 +20,17 @@ from polywire.training.stories.labels import Labels
 from polywire.training.stories.score_fit import Fit, fit_score
 
 
-def recalibrate(folder: Path, base: Encoder) -> pl.DataFrame:
+def recalibrate(folder: Path, base: Encoder) -> tuple[float, float]:
     """Save the calibration of the encoder in `folder`, which needs no labels.
 
-    Returns how it and its `base` group the bundled sample. Call it once the folder is complete.
+    Returns the F1 of `base`, and then its own, on the bundled sample. The folder must be complete.
     """
     trained = story_encoder(folder)
     _save(folder, trained, Refit())
     rows = sample_rows()
     articles, events = read_table(rows).articles, [row["event"] for row in rows]
-
-    def scored(name: str, encoder: Encoder) -> dict[str, object]:
-        f1 = bcubed(link_stories(articles, encoder).story, events).f1
-        return {"encoder": name, "stories F1 on the sample": f1}
-
-    return pl.DataFrame([scored("base", base), scored("trained", trained)])
+    before, after = (bcubed(link_stories(articles, e).story, events).f1 for e in (base, trained))
+    return before, after
 
 
 def refit_trained(folder: Path, base: Encoder, held_out: Labels) -> pl.DataFrame:
@@ -41,7 +38,10 @@ def refit_trained(folder: Path, base: Encoder, held_out: Labels) -> pl.DataFrame
     trained = story_encoder(folder)
     fit = fit_score(held_out, trained)
     _save(folder, trained, fit.refit)
-    return pl.DataFrame([*_rows("base", fit_score(held_out, base)), *_rows("trained", fit)])
+    untrained = fit_score(held_out, base)
+    if fit.after["stories"] < untrained.after["stories"]:
+        log.warning("the base encoder groups the held-out articles better: prefer --score-only")
+    return pl.DataFrame([*_rows("base", untrained), *_rows("trained", fit)])
 
 
 def refit_alone(labels: Labels, encoder: Encoder, folder: Path) -> pl.DataFrame:
