@@ -20,7 +20,7 @@ router = APIRouter()
 A_PAGE = 24
 PageNumber = Annotated[int, Query(ge=1, le=10_000)]
 # Under the lead come two rows of two, beside the reader's own, and then rows of three.
-_ABOVE, _PICKS, _BLIND_SPOTS, _BELOW = 5, 4, 3, 12
+_ABOVE, _PICKS, _BLIND_SPOTS, _BELOW = 5, 3, 3, 12
 _HISTORY = 100 * A_PAGE
 
 
