@@ -35,6 +35,7 @@ def _small_shards(monkeypatch):
     monkeypatch.setattr(archive, "LEAST_ARTICLES", 60)
     monkeypatch.setattr(story_briefs, "SHARD_ARTICLES", 50)
     monkeypatch.setattr(story_briefs, "LEAST_ARTICLES", 60)
+    monkeypatch.setattr(workers, "ALONE_SECONDS", 600)
     monkeypatch.setattr(finished, "PATIENCE_SECONDS", 0)
 
 
@@ -150,6 +151,32 @@ def test_a_cluster_gives_the_same_results(cluster, folder, tiny_model, tmp_path)
     ]
     for job in jobs:
         assert_frame_equal(job(folder, cluster=cluster), job(folder))
+
+
+@pytest.fixture
+def processes(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    monkeypatch.setattr(workers, "ALONE_SECONDS", 0)
+
+
+def test_other_processes_give_the_same_results(folder, tiny_model, request):
+    jobs = [polywire.summarize, partial(polywire.summarize, by="story", model=tiny_model)]
+    alone = [job(folder) for job in jobs]
+    request.getfixturevalue("processes")
+    for job, expected in zip(jobs, alone, strict=True):
+        assert_frame_equal(job(folder), expected)
+
+
+def test_after_a_process_dies_the_job_resumes(processes, tmp_path):
+    def job():
+        work = partial(doubled_unless_killed, tmp_path / "killed")
+        with Workers() as running:
+            return list(running.run(work, enumerate(range(12)), 2))
+
+    with pytest.raises(ClusterError, match="worker process died"):
+        job()
+    assert list(cache_folder().glob("shards/*.shard"))
+    assert job() == [(n, 2 * n) for n in range(12)]
 
 
 def loads(_model, _shard):

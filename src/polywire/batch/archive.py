@@ -21,6 +21,8 @@ Link = Callable[[Sequence[Article]], Linking]
 """Links one window. It must pickle."""
 
 _TABLES_IN_MEMORY = 3
+# On one machine, windows are linked side by side as far as they hold no more than this together.
+_ARTICLES_AT_ONCE = 120_000
 
 
 def link_archive(
@@ -31,10 +33,11 @@ def link_archive(
     )
     windows = plan_windows(seconds)
     shards = ((window, [articles[row] for row in window.rows.tolist()]) for window in windows)
+    fitting = _ARTICLES_AT_ONCE // max(1, *(len(window.rows) for window in windows))
 
     def linked() -> Iterator[tuple[Window, Linking]]:
         with progress("Linking", len(windows), "windows") as advance:
-            for result in workers.run(link, shards):
+            for result in workers.run(link, shards, min(fitting, len(windows))):
                 yield result
                 advance(1)
 

@@ -1,12 +1,12 @@
 """Shards on Dask distributed. Its scheduler gives a dead worker's shard to another."""
 
-import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
 from polywire.batch.finished import release
+from polywire.batch.processes import run_task
 from polywire.errors import ClusterError, needs_extra
 from polywire.progress import log
 
@@ -63,5 +63,4 @@ def _run(task: bytes, sender: str) -> Any:
     """The task stays bytes until here, so that the scheduler never loads its models."""
     if sender != release():
         raise ClusterError(f"a worker has {release()}, and this machine {sender}")
-    work, shard = pickle.loads(task)
-    return work(shard)
+    return run_task(task)

@@ -12,7 +12,7 @@ from polywire.batch.archive import link_archive
 from polywire.batch.given_stories import note_use, numbered_labels, story_column
 from polywire.batch.spool import Spool
 from polywire.batch.stories import Model, linker
-from polywire.batch.workers import Workers
+from polywire.batch.workers import ALL_CORES, Workers
 from polywire.briefs.writing import brief_story
 from polywire.progress import progress
 from polywire.records import Article, Floats, Indices
@@ -71,9 +71,10 @@ def brief_batches(
             copied = np.where(copied >= 0, np.searchsorted(rows, copied), -1)
             return _Shard(own, story[rows], copied, linking.match[rows])
 
-        shards = ((rows, shard(rows)) for rows in _whole_stories(story))
+        parts, work = _whole_stories(story), partial(_briefs, sentences, languages)
+        shards = ((rows, shard(rows)) for rows in parts)
         with progress("Summarizing", len(story), "articles") as advance:
-            for rows, briefs in workers.run(partial(_briefs, sentences, languages), shards):
+            for rows, briefs in workers.run(work, shards, min(len(parts), ALL_CORES)):
                 firsts = rows[np.unique(story[rows], return_index=True)[1]]
                 yield briefs.select(labels.gather(firsts), pl.all())
                 advance(len(rows))
@@ -92,12 +93,12 @@ def _spool(tables: Iterable[Table], articles: Spool[Article], model: Model) -> p
     return stack(labels)["story"] if is_given else None
 
 
-def _whole_stories(story: Indices) -> Iterator[Indices]:
+def _whole_stories(story: Indices) -> list[Indices]:
     """Ascending rows of successive stories, which are numbered from 0."""
     sizes = np.bincount(story)
     shard = ((sizes.cumsum() - sizes) // SHARD_ARTICLES)[story]
     order = np.argsort(shard, kind="stable")
-    return iter(np.split(order, np.flatnonzero(np.diff(shard[order])) + 1))
+    return np.split(order, np.flatnonzero(np.diff(shard[order])) + 1)
 
 
 def _briefs(sentences: int, languages: tuple[str, ...], shard: _Shard) -> pl.DataFrame:

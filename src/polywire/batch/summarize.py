@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
-from polywire.batch.workers import Workers
+from polywire.batch.workers import ALL_CORES, Workers
 from polywire.briefs.writing import (
     DEFAULT_SENTENCES,
     check_length,
@@ -64,7 +64,7 @@ def summary_batches(
         raise InputError(f"summaries are by article or by story, not by {by!r}")
     if languages or model is not None:
         raise InputError("a language or an encoder can be chosen only for briefs by story")
-    for table, found in workers.run_rows(partial(_summaries, sentences), tables):
+    for table, found in workers.run_rows(partial(_summaries, sentences), tables, ALL_CORES):
         yield table.with_results(summary=found["summary"])
 
 

@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
@@ -27,6 +27,8 @@ _USUAL_CHARACTERS_A_TOKEN = 7
 # Cutting a text can change how its last word splits, so this many more tokens are read.
 _SPARE_TOKENS = 12
 _MOST_CHARACTERS = 1_000_000
+
+_opening = threading.Lock()
 
 
 def graph_name(*, fast: bool, first_only: bool) -> str:
@@ -58,12 +60,12 @@ class Engine:
         self.folder = built_model(model, precision, _build)
         self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
         self._sessions: dict[str, Any] = {}
-        self._opening = threading.Lock()
         self._narrowing_left = _NARROWED_CHARACTERS if vocabulary.can_narrow(self.folder) else 0
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer.from_file(str(self.folder / vocabulary.WHOLE))
+        with _opening:
+            return _shared_tokenizer(*self._stamped(vocabulary.WHOLE))
 
     def tokenizer_for(self, texts: Sequence[str]) -> Tokenizer:
         """One that is right for these texts, and quicker to get while the job is small."""
@@ -162,10 +164,24 @@ class Engine:
         return np.load(self.folder / "words.npy", mmap_mode="r")
 
     def _session(self, name: str) -> Any:
-        with self._opening:
+        with _opening:
             if name not in self._sessions:
-                self._sessions[name] = open_session(self.folder / name, self.device)
+                self._sessions[name] = _shared_session(*self._stamped(name), self.device)
             return self._sessions[name]
+
+    def _stamped(self, name: str) -> tuple[Path, int]:
+        return self.folder / name, (self.folder / name).stat().st_mtime_ns
+
+
+# The latest of these outlive their engines, so that a function that is called again starts warm.
+@lru_cache(maxsize=2)
+def _shared_session(graph: Path, _written: int, device: str) -> Any:
+    return open_session(graph, device)
+
+
+@lru_cache(maxsize=1)
+def _shared_tokenizer(path: Path, _written: int) -> Tokenizer:
+    return Tokenizer.from_file(str(path))
 
 
 def _build(model: str, precision: str, target: Path) -> None:

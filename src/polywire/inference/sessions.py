@@ -32,14 +32,14 @@ def open_session(graph: Path, device: str = "cpu") -> Any:
     options.intra_op_num_threads = 1
     # A memory plan is kept for each input shape, and every length of text is a shape.
     options.enable_mem_pattern = False
+    # The higher levels fuse operators into ones that are slower on a CPU, and delay the start.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.log_severity_level = 3
     try:
         session = onnxruntime.InferenceSession(
             graph,
             options,
             providers=[_PROVIDERS[device]],
-            # These fused operators are slower on a CPU than the pairs that they replace.
-            disabled_optimizers=["SkipLayerNormFusion", "BiasGeluFusion"],
         )
     except Exception as error:  # ONNX Runtime's errors have no common base.
         raise ModelError(f"cannot load {graph}; delete its folder to rebuild: {error}") from error
