@@ -2,8 +2,9 @@
 
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
@@ -29,6 +30,7 @@ _SPARE_TOKENS = 12
 _MOST_CHARACTERS = 1_000_000
 
 _opening = threading.Lock()
+_running: set[int] = set()
 
 
 def graph_name(*, fast: bool, first_only: bool) -> str:
@@ -150,9 +152,9 @@ class Engine:
             return np.concatenate(list(map(reduce, *by_run)))
 
         workers = usable_cores() if self.device == "cpu" else 1
-        batches = list(plan_batches(list(map(len, encodings)), self.device, workers, fast=fast))
         results = []
-        with ThreadPoolExecutor(workers) as pool:
+        with _share_of(workers) as share, ThreadPoolExecutor(workers) as pool:
+            batches = list(plan_batches(list(map(len, encodings)), self.device, share, fast=fast))
             for result in pool.map(run_batch, batches):
                 results.append(result)
                 advance(len(result))
@@ -182,6 +184,16 @@ def _shared_session(graph: Path, _written: int, device: str) -> Any:
 @lru_cache(maxsize=1)
 def _shared_tokenizer(path: Path, _written: int) -> Tokenizer:
     return Tokenizer.from_file(str(path))
+
+
+@contextmanager
+def _share_of(workers: int) -> Iterator[int]:
+    """Beside other calls, a small one does better in one batch than spread over busy cores."""
+    _running.add(threading.get_ident())
+    try:
+        yield max(workers // len(_running), 1)
+    finally:
+        _running.discard(threading.get_ident())
 
 
 def _build(model: str, precision: str, target: Path) -> None:

@@ -12,11 +12,12 @@ from polywire.records import Floats
 from polywire.web import limits
 from polywire.web.refusals import too_busy
 
-# Texts of one length share a pass over the weights, so one large batch beats two small ones. A
-# second starts only beside one that takes long, and callers just answered get a moment to return.
-_BATCHES_AT_ONCE, _PATIENCE_SECONDS = 2, 2.0
+# While one batch is in the model, the answers of the other go out and its callers return.
+_BATCHES_AT_ONCE = 2
+# Fewer headlines than this spend much of their time waiting for the model's weights, so callers
+# just answered get a moment to return, for as long as more keep coming.
+_FEWEST_TEXTS, _MOST_TEXTS = 16, 1024
 _GATHERING_SECONDS, _MOST_GATHERINGS = 0.003, 10
-_TEXTS_A_BATCH = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,45 +34,46 @@ class Embedding:
         self._room = room
         self._encoder: Encoder | None = None
         self._loading, self._queueing = threading.Lock(), threading.Lock()
-        self._turn = threading.Lock()
+        self._gathering = threading.Lock()
         self._waiting: list[tuple[list[str], Future[Embedded]]] = []
         self._threads = ThreadPoolExecutor(_BATCHES_AT_ONCE)
 
     def submit(self, texts: list[str]) -> Future[Embedded]:
         answer: Future[Embedded] = Future()
         with self._queueing:
-            if len(texts) + sum(len(at) for at, _ in self._waiting) > limits.WAITING_EMBEDDINGS:
+            if len(texts) + self._count_waiting() > limits.WAITING_EMBEDDINGS:
                 raise too_busy("too many texts are waiting", 5)
             self._waiting.append((texts, answer))
-        self._threads.submit(self._take_turn)
+        self._threads.submit(self._answer_some)
         return answer
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
-    def _take_turn(self) -> None:
-        is_alone = self._turn.acquire(timeout=_PATIENCE_SECONDS)
-        try:
-            gathered = 0
-            for _ in range(_MOST_GATHERINGS):
-                if len(self._waiting) == gathered:
-                    break
-                gathered = len(self._waiting)
-                time.sleep(_GATHERING_SECONDS)
-            self._answer_some()
-        finally:
-            if is_alone:
-                self._turn.release()
+    def _count_waiting(self) -> int:
+        return sum(len(texts) for texts, _ in self._waiting)
+
+    def _gather(self) -> list[tuple[list[str], Future[Embedded]]]:
+        """The requests that have waited longest: this batch's share of all."""
+        waiting = 0
+        for _ in range(_MOST_GATHERINGS):
+            before, waiting = waiting, self._count_waiting()
+            if waiting == before or waiting >= _FEWEST_TEXTS:
+                break
+            time.sleep(_GATHERING_SECONDS)
+        batch, room = [], min(max(waiting // _BATCHES_AT_ONCE, _FEWEST_TEXTS), _MOST_TEXTS)
+        with self._queueing:
+            while self._waiting and room > 0:
+                texts, answer = self._waiting.pop(0)
+                if answer.set_running_or_notify_cancel():
+                    batch.append((texts, answer))
+                    room -= len(texts)
+        return batch
 
     def _answer_some(self) -> None:
-        batch: list[tuple[list[str], Future[Embedded]]] = []
-        texts: list[str] = []
-        with self._queueing:
-            while self._waiting and len(texts) < _TEXTS_A_BATCH:
-                own, answer = self._waiting.pop(0)
-                if answer.set_running_or_notify_cancel():
-                    batch.append((own, answer))
-                    texts += own
+        with self._gathering:
+            batch = self._gather()
+        texts = [text for own, _ in batch for text in own]
         if not batch:
             return
         try:
@@ -90,9 +92,9 @@ class Embedding:
             answer.set_result(Embedded(vectors[start:end], sum(tokens[start:end]), name))
 
     def _loaded(self) -> Encoder:
-        shared = self._room.encoding.encoder()
+        own = self._room.encoding.encoder()
         with self._loading:
-            if self._encoder is None or self._encoder.engine is not shared.engine:
-                self._encoder = Encoder(shared.model)
-                self._encoder.engine = shared.engine  # One tokenizer: LaBSE's takes 130 MB.
+            if self._encoder is None or self._encoder.space != own.space:
+                self._encoder = Encoder(own.model)
+                _ = self._encoder.engine.tokenizer  # Whole now, and not as a pause under load.
             return self._encoder
