@@ -7,6 +7,8 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import ctranslate2
 import numpy as np
@@ -18,8 +20,9 @@ from polywire import Encoder
 from polywire.inference.cache import cache_folder
 from polywire.inference.encoder import DEFAULT_MODEL
 from polywire.inference.hub import fetch
+from polywire.inference.onnx_writer import Graph, WeightFile
 from polywire.inference.pooling import unit
-from polywire.inference.sessions import usable_cores
+from polywire.inference.sessions import open_session, usable_cores
 
 TOKENS = 96
 WARM_START = """
@@ -51,7 +54,6 @@ def ctranslate2_encoders(tokenizer):
     dense = load_file(fetch(DEFAULT_MODEL) / "2_Dense/model.safetensors")
 
     def configured(threads, batch):
-
         runs = usable_cores() // threads
         model = ctranslate2.Encoder(str(folder), inter_threads=runs, intra_threads=threads)
 
@@ -75,7 +77,28 @@ def ctranslate2_encoders(tokenizer):
     }
 
 
-def main():
+def matrix_products(count, folder):
+    """A job of nothing but the int8 products of `count` articles, with the weights in cache."""
+    with Path(folder, "products.bin").open("wb") as file:
+        graph = Graph(WeightFile(file))
+        rows, weights = graph.input("rows", np.uint8, [TOKENS, 768]), np.ones((768, 3072), np.int8)
+        graph.output("products", graph("MatMulInteger", rows, weights))
+        graph.save(Path(folder, "products.onnx"))
+    session = open_session(Path(folder, "products.onnx"))
+    # Each of eleven layers is worth three such products; the last is mostly left out.
+    inputs = [{"rows": np.ones((TOKENS, 768), np.uint8)}] * (33 * count)
+
+    def multiply(given):
+        session.run(None, given)
+
+    def job():
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            list(pool.map(multiply, inputs))
+
+    return job
+
+
+def main(folder):
     reference = SentenceTransformer(DEFAULT_MODEL, device="cpu")
     reference.max_seq_length = TOKENS
     rivals = {
@@ -85,14 +108,17 @@ def main():
     }
     for label, texts in sample_texts().items():
         vectors = {name: encode(texts) for name, encode in rivals.items()}
-        seconds = interleaved({name: partial(run, texts) for name, run in rivals.items()})
+        jobs = {name: partial(run, texts) for name, run in rivals.items()}
+        if label == "articles":
+            jobs["its matrix products alone"] = matrix_products(len(texts), folder)
+        seconds = interleaved(jobs, 5)
         start = time.perf_counter()
         vectors["sentence-transformers"] = reference.encode(texts)
         seconds["sentence-transformers"] = time.perf_counter() - start
         peer = min(taken for name, taken in seconds.items() if name.startswith("CTranslate2"))
         print(f"\n{len(texts)} {label}: texts/s, speed against CTranslate2, mean and lowest cosine")
         for name, taken in seconds.items():
-            cosines = (vectors[name] * vectors["sentence-transformers"]).sum(axis=1)
+            cosines = (vectors.get(name, np.nan) * vectors["sentence-transformers"]).sum(axis=1)
             rates = f"{len(texts) / taken:6.1f} {peer / taken:5.2f}x"
             print(f"  {name:28}{rates}  {cosines.mean():.4f}  {cosines.min():.4f}", flush=True)
     print("\nWarm start to the first vector, and peak memory:", flush=True)
@@ -101,4 +127,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with TemporaryDirectory() as scratch:
+        main(scratch)

@@ -48,20 +48,15 @@ for module in (
     generate,
     clean,
     languages,
+    serve,
     demo,
 ):
     app.add_typer(module.commands)
-for module in (stories, recommend, generate):
+for module in (stories, nase, sentiment_training, recommend, generate):
     evaluations.add_typer(module.evaluations)
-recipes.add_typer(story_training.recipes)
-recipes.add_typer(recommend.recipes)
-recipes.add_typer(generate.recipes)
-recipes.add_typer(sentiment_training.recipes)
-evaluations.add_typer(sentiment_training.evaluations)
-app.add_typer(serve.commands)
+for module in (story_training, nase, sentiment_training, recommend, generate):
+    recipes.add_typer(module.recipes)
 app.add_typer(serve.users, name="users")
-evaluations.add_typer(nase.evaluations)
-recipes.add_typer(nase.recipes)
 app.add_typer(evaluations, name="eval")
 app.add_typer(recipes, name="train")
 
@@ -92,3 +87,5 @@ def main(arguments: list[str] | None = None) -> None:
         app(arguments, prog_name="polywire")
     except PolywireError as error:
         sys.exit(f"error: {error}")
+    except MemoryError:
+        sys.exit("error: this machine's memory is too small for this input")

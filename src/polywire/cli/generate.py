@@ -146,19 +146,5 @@ def evaluate(
 
 
 def _print_scores(scores: "pl.DataFrame", unit: str, as_json: bool) -> None:
-    print_scores(scores if as_json else _readable(scores), as_json)
+    print_scores(scores, as_json)
     log.info("%s, with 95%% intervals", unit)
-
-
-def _readable(scores: "pl.DataFrame") -> "pl.DataFrame":
-    """Each interval goes under its figure, since beside it no terminal is wide enough."""
-    import polars as pl
-
-    names = [name for name in scores.columns if not name.endswith(("_low", "_high"))]
-    lines = []
-    for row in scores.to_dicts():
-        figures = {name: row[name] for name in names}
-        lines.append({n: f"{v:.1f}" if isinstance(v, float) else v for n, v in figures.items()})
-        bounded = (name for name in names if row.get(f"{name}_low") is not None)
-        lines.append({n: f"{row[f'{n}_low']:.1f}-{row[f'{n}_high']:.1f}" for n in bounded})
-    return pl.DataFrame(lines, infer_schema_length=None)

@@ -1,4 +1,4 @@
-"""Finding copies: the same page, the same words, or nearly the same words (MinHash)."""
+"""Telling that two addresses show one page."""
 
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
