@@ -34,4 +34,6 @@ def render_heat_maps(maps: Sequence[HeatMap], *, title: str, summary: str) -> st
         low, high = ranges[decimals]
         return round(_FAINTEST + (_DEEPEST - _FAINTEST) * (value - low) / (high - low or 1), 3)
 
-    return render_page("heat_maps.html", title=title, summary=summary, maps=maps, depth=depth)
+    return render_page(
+        "heat_maps.html", "heat_maps.css", title=title, summary=summary, maps=maps, depth=depth
+    )

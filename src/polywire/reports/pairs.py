@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from polywire.briefs.headlines import shortened
 from polywire.records import Article
 from polywire.reports.page import render_page
 
@@ -75,4 +76,4 @@ def render_pair_errors(errors: PairErrors, title: str) -> str:
 def _opening(article: Article) -> str:
     """The start of the text, where that is not already the headline."""
     text = " ".join(article.text[: 4 * _OPENING_CHARACTERS].removeprefix(article.title).split())
-    return text if len(text) <= _OPENING_CHARACTERS else text[:_OPENING_CHARACTERS].rstrip() + "…"
+    return shortened(text, _OPENING_CHARACTERS)
