@@ -17,9 +17,13 @@ from polywire.records import Article, Floats, Indices
 
 _SHORTLIST = 200
 _PROBES = 11
+_STORIES_AN_INTEREST = 4
 # No click log of stories exists to fit these on. They are set by eye on a real stream, in
 # standard deviations of the ranker's scores.
 _COVERAGE_WEIGHT = 0.3
+# With no history, scores are not standardised, as they may differ by a few hours alone. They
+# are stretched instead, or variety would put one-offs ahead of the day's big stories.
+_STRETCH_AT_FIRST = 3.0
 _FOREIGN_COST = 3.0
 _DISLIKE_COST = 12.0
 # So that old news from quiet feeds is demoted, and not buried.
@@ -58,7 +62,8 @@ def choose(
     pool: Pool, taste: Taste, ranker: Ranker, clicks: Activity, now: int, count: int
 ) -> list[Pick]:
     """`clicks` are everyone's, on the pool's stories."""
-    prior = _COVERAGE_WEIGHT * np.log(pool.coverage + _LEAST_COVERAGE)
+    stretch = 1.0 if len(taste.liked) else _STRETCH_AT_FIRST
+    prior = stretch * _COVERAGE_WEIGHT * np.log(pool.coverage + _LEAST_COVERAGE)
     if not taste.reads_others:
         prior -= _FOREIGN_COST * ~pool.holding(taste.showable & pool.languages.are(taste.languages))
     stories = _shortlist(pool, taste, prior, clicks, max(_SHORTLIST, 2 * count))
@@ -66,8 +71,7 @@ def choose(
         return []
     vectors = pool.vectors[stories]
     scores = _ranked(pool, stories, taste.liked, ranker, clicks, now)
-    if len(taste.liked):
-        scores = _standardised(scores)
+    scores = _standardised(scores) if len(taste.liked) else stretch * scores
     scores = scores + prior[stories] - _dislike(taste.disliked @ vectors.T)
 
     because = _reasons(taste.liked @ vectors.T)
@@ -85,8 +89,10 @@ def choose(
 
 
 def _shortlist(pool: Pool, taste: Taste, prior: Floats, clicks: Activity, size: int) -> Indices:
-    """The likeliest stories, and as many again with a handicap for sources that flood the pool."""
-    allowed = np.flatnonzero(pool.holding(taste.showable))
+    """The likeliest stories, as many again with a handicap for sources that flood the pool, and a
+    few for each interest, since a reader's main one may have stories enough to fill the list."""
+    may_show = pool.holding(taste.showable)
+    allowed = np.flatnonzero(may_show)
     if len(allowed) <= 2 * size:
         return allowed
     rough = prior + np.log1p(np.bincount(clicks.articles, minlength=len(pool)), dtype=np.float32)
@@ -99,7 +105,13 @@ def _shortlist(pool: Pool, taste: Taste, prior: Floats, clicks: Activity, size: 
     rough -= _dislike(of_disliked)
     rough = rough[allowed]
     orders = rough, rough - 2 * pool.crowding[allowed]
-    return np.unique([allowed[np.argpartition(order, -size)[-size:]] for order in orders])
+    picks = [allowed[np.argpartition(order, -size)[-size:]] for order in orders]
+    # The best of each part of the pool is found many times faster than the best few of all.
+    of_liked *= may_show
+    for part in np.array_split(np.arange(len(pool)), _STORIES_AN_INTEREST):
+        picks.append(part[0] + of_liked[:, part[0] : part[-1] + 1].argmax(axis=1))
+    found = np.unique(np.concatenate(picks))
+    return found[may_show[found]]
 
 
 def _spread(vectors: Floats) -> Floats:
