@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 from harness import DATA
 
-from polywire.cli.recommend_options import print_scores
+from polywire.cli.display import print_scores
 from polywire.evaluation.recommenders import evaluate_rankers
 
 MIND, CHINESE, EBNERD = (DATA / "clicks" / name for name in ("mind", "xmind-cmn", "ebnerd"))

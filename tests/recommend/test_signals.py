@@ -111,12 +111,26 @@ def test_the_quick_top_k_is_exact():
     assert np.array_equal(np.sort(_largest(values, 7)), np.sort(np.argsort(values)[:, -7:]))
 
 
-def test_topics_bring_one_subjects_articles_together():
-    random, subjects = np.random.default_rng(0), np.arange(3000) % 30
-    vectors = unit(random.normal(size=(30, 48))[subjects] + random.normal(size=(3000, 48)))
-    vectors[0] = 0
-    news = News([Article("", f"word{n % 700}") for n in range(3000)], [Tags()] * 3000)
-    topics = topic_vectors(news, vectors)
-    before, after = ((rows[30:] * rows[:-30]).sum(axis=1).mean() for rows in (vectors, topics))
-    assert after > before + 0.1
-    assert not topics[0].any()
+def share_of_own_subject(vectors, subjects):
+    """Among each article's 20 nearest."""
+    products = vectors[::10] @ vectors.T
+    nearest = np.argsort(-products)[:, 1:21]
+    return (subjects[nearest] == subjects[::10, None]).mean()
+
+
+def test_topics_bring_one_subjects_articles_together_and_words_and_categories_help():
+    random, subjects = np.random.default_rng(0), np.arange(6000) % 61
+    vectors = unit(random.normal(size=(61, 48))[subjects] + 1.5 * random.normal(size=(6000, 48)))
+    vectors[1] = 0
+
+    def share(titles, categories):
+        news = News([Article("", title) for title in titles], list(map(Tags, categories)))
+        topics = topic_vectors(news, vectors)
+        assert not topics[1].any()
+        return share_of_own_subject(topics, subjects)
+
+    blank, names = [""] * 6000, subjects.astype(str)
+    alone = share(blank, blank)
+    assert 1 - alone < (1 - share_of_own_subject(vectors, subjects)) / 2
+    assert 1 - share(names, blank) < (1 - alone) / 2
+    assert 1 - share(blank, names) < (1 - alone) / 2

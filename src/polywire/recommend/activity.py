@@ -83,7 +83,8 @@ class Activity:
             return np.zeros(len(owners), bool)
         pairs, firsts = self._first_meetings
         questions = _paired(asked.readers[owners], asked.candidates.flat)
-        places = np.minimum(np.searchsorted(pairs, questions), len(pairs) - 1)
+        order, places = np.argsort(questions), np.empty(len(questions), np.intp)
+        places[order] = np.searchsorted(pairs[:-1], questions[order])
         return np.asarray((pairs[places] == questions) & (firsts[places] < asked.times[owners]))
 
     @cached_property

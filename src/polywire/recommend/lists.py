@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polywire.records import Indices
+from polywire.text.counts import ranges
 
 Flags: TypeAlias = NDArray[np.bool_]
 
@@ -55,17 +56,16 @@ class Lists:
     @cached_property
     def places(self) -> Indices:
         """For each entry of `flat`, its position in its list."""
-        return np.arange(self.offsets[-1]) - np.repeat(self.offsets[:-1], self.lengths)
+        return ranges(np.zeros_like(self.starts), self.lengths)
 
     @cached_property
     def flat(self) -> Indices:
         """All lists, end to end."""
-        return self.values[self.places + np.repeat(self.starts, self.lengths)]
+        return self.values[ranges(self.starts, self.lengths)]
 
     def entries(self, rows: Indices) -> Indices:
         """Where in `flat` the lists of these rows are."""
-        taken = self.take(rows)
-        return taken.places + np.repeat(self.offsets[rows], taken.lengths)
+        return ranges(self.offsets[rows], self.lengths[rows])
 
     def take(self, rows: Indices) -> "Lists":
         return Lists(self.values, self.starts[rows], self.ends[rows])

@@ -5,19 +5,16 @@ neighbours, and theirs (a few steps of personalised PageRank), keeps the subject
 which is what a reader returns to.
 """
 
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 
 import numpy as np
 from scipy import sparse
 
 from polywire.inference.pooling import unit
 from polywire.inference.sessions import usable_cores
-from polywire.recommend.lists import Lists
 from polywire.recommend.news import News
 from polywire.records import Floats, Indices
-from polywire.text.terms import words
+from polywire.text.counts import Occurrences
 
 # Round values, checked on MIND's training days. The result is flat around each of them.
 _NEIGHBOURS = 15
@@ -76,7 +73,7 @@ def _links(news: News, vectors: Floats, neighbours: int) -> sparse.csr_array:
     terms = _weighted_words(news)
     size = min(len(news), _MOST_LANDMARKS) // _GROUP * _GROUP
     landmarks = np.linspace(0, len(news) - 1, size).round().astype(np.intp)
-    landmark_rows, landmark_terms = dense[landmarks].T, terms[landmarks].T.tocsr()
+    landmark_rows, landmark_terms = dense[landmarks].T.copy(), terms[landmarks].T.tocsr()
 
     def nearest(start: int) -> Indices:
         rows = slice(start, start + _ROWS_AT_ONCE)
@@ -110,12 +107,12 @@ def _category_columns(categories: Indices) -> Floats:
 
 def _weighted_words(news: News) -> sparse.csr_array:
     """Unit rows of the IDF of each title's words, without the common ones."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    titles = ((article.title or article.text)[:_TITLE_CHARACTERS] for article in news.articles)
-    lists = Lists.of([[numbers[word] for word in dict.fromkeys(words(title))] for title in titles])
-    shares = np.bincount(lists.flat) / len(news)
-    lists = lists.where(shares[lists.flat] <= _COMMONEST_WORD)
-    weights = 1 - np.log(shares[lists.flat])
-    weights /= np.sqrt(np.bincount(lists.owners, weights**2))[lists.owners]
-    shape = (len(news), len(numbers))
-    return sparse.csr_array((weights.astype(np.float32), lists.flat, lists.offsets), shape=shape)
+    titles = [(article.title or article.text)[:_TITLE_CHARACTERS] for article in news.articles]
+    found = Occurrences.find(titles)
+    width = len(found.vocabulary)
+    rows, words = np.divmod(np.unique(found.text.astype(np.int64) * width + found.word), width)
+    shares = (np.bincount(words) / len(news))[words]
+    kept = shares <= _COMMONEST_WORD
+    rows, words, weights = rows[kept], words[kept], 1 - np.log(shares[kept])
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    return sparse.csr_array((weights.astype(np.float32), (rows, words)), shape=(len(news), width))
