@@ -64,3 +64,5 @@ def test_the_command_writes_both_tables_and_reports(cli, tmp_path):
     assert pl.read_parquet(dropped)["reason"].to_list() == REASONS
     assert "near duplicate" in cli("clean", source).out
     assert "different files" in cli("clean", source, "-o", dropped, "--dropped", dropped).err
+    assert "would replace the input" in cli("clean", source, "--dropped", source).err
+    assert pl.read_csv(source).height == len(ROWS)

@@ -36,3 +36,10 @@ def test_an_export_loads_in_sentence_transformers(tiny_model, tmp_path):
     backbone.export(tmp_path)
     vectors = peer.SentenceTransformer(str(tmp_path)).encode(TEXTS, normalize_embeddings=True)
     np.testing.assert_allclose(vectors, backbone(TEXTS).detach(), atol=1e-4)
+
+
+def test_no_model_would_fetch_compiled_layers_on_a_gpu(tiny_model):
+    from polywire.training.pretrained import load_classifier
+
+    assert not Backbone(Encoder(tiny_model)).transformer.use_kernels
+    assert not load_classifier(str(tiny_model), ["a", "b"])[0].use_kernels

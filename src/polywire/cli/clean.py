@@ -72,6 +72,8 @@ def clean(
         check_output(path)
     if output and dropped and output.resolve() == dropped.resolve():
         raise OutputError("-o and --dropped must name different files")
+    if dropped and dropped != STANDARD_OUTPUT and dropped.resolve() in map(Path.resolve, files):
+        raise OutputError(f"--dropped would replace the input {dropped} with its dropped rows")
     cleaner = Cleaner(Rules(min_length, skip or ()))
     inputs = aligned_sources(files) if aligned else files
     batches = read_rows(inputs, columns, lang, split_sides(sides))

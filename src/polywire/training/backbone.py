@@ -17,7 +17,7 @@ from polywire.inference.convert import modernised
 from polywire.inference.encoder import Encoder
 from polywire.inference.hub import fetch
 from polywire.training.pooling_files import write_pooling
-from polywire.training.pretrained import attention_kernel, tune_only_top
+from polywire.training.pretrained import loading_options, tune_only_top
 from polywire.training.recipe import device_of
 
 _KEPT_FILES = (
@@ -46,9 +46,7 @@ class Backbone(nn.Module):
         self._source = fetch(encoder.model)
         with tempfile.TemporaryDirectory() as scratch:
             folder = modernised(self._source, Path(scratch) / "model")
-            self.transformer: Any = AutoModel.from_pretrained(
-                folder, dtype=torch.float32, attn_implementation=attention_kernel()
-            )
+            self.transformer: Any = AutoModel.from_pretrained(folder, **loading_options())
         self.transformer.pooler.requires_grad_(False)  # `dense` holds it, where it is used
         self.dense = nn.ModuleList(self._dense(name) for name, _ in pooling.steps)
         if tuned_layers is not None:

@@ -50,7 +50,7 @@ class RunState:
         groups = {"weights": self.weights(), "best": self.best_weights}
         groups |= {str(n): moments for n, moments in self.optimizer.state_dict()["state"].items()}
         tensors = {
-            f"{group}/{name}": tensor.contiguous()
+            f"{group}/{name}": tensor.cpu().contiguous()
             for group, members in groups.items()
             for name, tensor in members.items()
         }

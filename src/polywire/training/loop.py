@@ -48,7 +48,9 @@ def train(recipe: Recipe[Batch], settings: Settings, checkpoint: Path | None = N
     if recipe.validate is None:
         log.warning("nothing is held out to validate on, so the last weights are kept unchecked")
     elif history.best == 0:
-        log.warning("training never beat the starting weights in validation, so those are kept")
+        log.warning(
+            "training never beat the starting weights in validation, so it went back to them"
+        )
     return history
 
 

@@ -122,7 +122,7 @@ class _Objective:
         frame = [tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.pad_token_id]
         words = ~torch.isin(ids, ids.new_tensor(frame))
         draws, fates = torch.rand(2, *ids.shape, device=ids.device)
-        draws[~words] = 1
+        draws = draws.masked_fill(~words, 1)
         # A batch in which no token is chosen would have no loss.
         chosen = (draws < _CHOSEN) | (draws == draws.min())
         others = ids.flatten()[torch.multinomial(words.flatten() + 1e-9, ids.numel(), True)]

@@ -28,11 +28,7 @@ def load_pretrained(base: str, task: Any, **config: object) -> tuple[Any, Any]:
         with tempfile.TemporaryDirectory() as scratch:
             folder = modernised(fetch(base), Path(scratch) / "model")
             model = task.from_pretrained(
-                folder,
-                dtype=torch.float32,
-                attn_implementation=attention_kernel(),
-                ignore_mismatched_sizes=True,
-                **config,
+                folder, ignore_mismatched_sizes=True, **loading_options(), **config
             )
             tokenizer: Any = AutoTokenizer.from_pretrained(folder)
     except (ModelError, OSError, ValueError, SafetensorError) as error:
@@ -54,9 +50,15 @@ def load_classifier(base: str, labels: Sequence[str]) -> tuple[Any, Any]:
     )
 
 
-def attention_kernel() -> str:
-    """On a CPU in bfloat16, torch's fused attention makes a step a third slower."""
-    return "sdpa" if torch.cuda.is_available() else "eager"
+def loading_options() -> dict[str, Any]:
+    """For `from_pretrained`, of an encoder that is to be trained."""
+    return {
+        "dtype": torch.float32,
+        # On a CPU in bfloat16, torch's fused attention makes a step a third slower.
+        "attn_implementation": "sdpa" if torch.cuda.is_available() else "eager",
+        # Or on a GPU, transformers would download compiled layers from the hub and run them.
+        "use_kernels": False,
+    }
 
 
 def tune_only_top(transformer: Any, layers: int) -> None:

@@ -55,6 +55,10 @@ def test_the_meta_gradient_matches_finite_differences_and_first_order_does_not(s
     assert (second - first).norm() > 0.2 * second.norm()
 
 
+def test_no_compiled_layer_would_be_fetched_on_a_gpu(student):
+    assert not student.model.use_kernels
+
+
 def test_first_order_is_the_query_gradient_after_real_sgd_steps(student):
     pairs = student.pairs(examples("de"))
     plan = replace(PLAN, method="first-order")

@@ -12,6 +12,7 @@ from polywire.training.nase.alignment import align
 from polywire.training.nase.corpus import Corpus, load_corpus
 from polywire.training.nase.noise import delete_words
 from polywire.training.nase.sampling import Sampler
+from polywire.training.nase.validation import text_scores
 
 
 @pytest.mark.parametrize("unit", ["bridge ", "市议会决定", "สภาเมืองปิดสะพาน", "ድልድይ፡", "ស្ពានចាស់"])
@@ -53,6 +54,11 @@ def test_no_held_out_text_is_trained_on(cipher):
     assert set(held_out.everything()).isdisjoint(corpus.without(held_out).everything())
     with pytest.raises(InputError, match="needs 20 sentences"):
         Corpus({"en": ["One.", "Two."]}).held_out()
+
+
+def test_single_words_cannot_be_validated():
+    with pytest.raises(InputError, match="two or more words"):
+        text_scores(["bridge", "river"], pytest.fail)
 
 
 def test_articles_become_sentences():

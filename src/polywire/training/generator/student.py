@@ -36,7 +36,7 @@ class Student:
                 raise ModelError("it has no tokenizer files")
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
             self.model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                folder, dtype=torch.float32
+                folder, dtype=torch.float32, use_kernels=False
             )
             inherited = Prompts.of_checkpoint(folder, model_type, has_tags=False)
         except (ModelError, OSError, ValueError, SafetensorError) as error:

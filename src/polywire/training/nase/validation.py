@@ -35,6 +35,8 @@ def text_scores(texts: Iterable[str], encode: Encode) -> dict[str, float]:
     apart, so `sample` is the average precision of cosines at finding the bundled sample's events.
     """
     pairs = [pair for pair in map(halves, texts) if all(pair)]
+    if len(set(pairs)) < 2:
+        raise InputError("the corpus needs sentences of two or more words")
     found = score_bitexts([Bitext(("half", "half"), pairs)], encode)["accuracy"][0]
     rows = sample_rows()
     vectors = encode([row["title"] for row in rows])

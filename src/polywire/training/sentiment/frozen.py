@@ -51,8 +51,9 @@ def head_learners(
                 first, second = model.base_model.pooler.dense, model.classifier
             else:
                 first, second = model.classifier.dense, model.classifier.out_proj
-            weight = dense.weight.cpu() / deviation
-            first.load_state_dict({"weight": weight, "bias": dense.bias.cpu() - weight @ mean})
+            head.cpu()
+            weight = dense.weight / deviation
+            first.load_state_dict({"weight": weight, "bias": dense.bias - weight @ mean})
             second.load_state_dict(output.state_dict())
             model.save_pretrained(folder)
             tokenizer.save_pretrained(folder)
