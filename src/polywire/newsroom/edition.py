@@ -17,6 +17,7 @@ from polywire.store.values import from_seconds
 
 # One outlet's report is not yet a story that a language has missed.
 _FEWEST_SOURCES_OF_A_BLIND_SPOT = 2
+_MOST_ARTICLES = 100_000
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Edition:
 
     @classmethod
     def load(cls, db: Transaction) -> "Edition | None":
-        found = recent_articles(db)
+        found = recent_articles(db, _MOST_ARTICLES)
         if found is None:
             return None
         ids, starts, owners = np.unique(found.stories, return_index=True, return_inverse=True)

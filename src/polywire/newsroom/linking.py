@@ -16,7 +16,7 @@ from polywire.store.items import Item
 from polywire.stories.linking import link_stories
 from polywire.stories.verifier import Verifier
 
-_MOST_NEW_AT_ONCE = 5000
+_MOST_NEW_AT_ONCE = 4000
 # An article is placed on little evidence at first, so it is judged again while news of its own day
 # comes in. Treating first placements as final cost 0.09 of B-cubed F1.
 SETTLING = timedelta(days=1)

@@ -11,7 +11,7 @@ from polywire.errors import ModelError
 from polywire.newsroom.encoding import Encoding
 from polywire.newsroom.latest import Latest
 from polywire.newsroom.results import Recommendation
-from polywire.newsroom.stock import Stock, recent_articles
+from polywire.newsroom.stock import MOST_STOCKED, Stock, recent_articles
 from polywire.recommend.activity import Activity
 from polywire.recommend.feed import Pick, Taste, choose
 from polywire.recommend.impressions import HISTORY_LENGTH
@@ -75,7 +75,7 @@ class Recommending:
         return stock
 
     def _load_stock(self, db: Transaction) -> Stock | None:
-        if (found := recent_articles(db)) is None:
+        if (found := recent_articles(db, MOST_STOCKED)) is None:
             return None
         encoder = self._encoding.encoder()
         if encoder.fingerprint != vectors.fingerprint(db):

@@ -17,19 +17,21 @@ from polywire.store.filters import Filters
 from polywire.store.items import Item
 
 _PERIOD = timedelta(days=3)
-# A few quiet feeds reach further back than that, and a firehose less far.
-_FEWEST_ARTICLES, _MOST_ARTICLES = 1000, 100_000
+# A few quiet feeds reach further back than that.
+_FEWEST_ARTICLES = 1000
+# Loading takes up to 12 KB of memory an article, and a server may be linking at the same time.
+MOST_STOCKED = 50_000
 _EXAMPLES_A_LANGUAGE = 128
-# Reading and centring make five copies, which for a whole firehose would take 1.5 GB.
+# Reading and centring make five copies, which for a whole firehose would take 750 MB.
 _ROWS_AT_ONCE = 10_000
 
 
-def recent_articles(db: Transaction) -> recent.Recent | None:
+def recent_articles(db: Transaction, most: int) -> recent.Recent | None:
     newest = items.newest_time(db, Filters(kind="article"))
     if newest is None:
         return None
     since = min(newest - _PERIOD, recent.time_of_nth_newest(db, _FEWEST_ARTICLES) or newest)
-    return recent.articles(db, since, _MOST_ARTICLES)
+    return recent.articles(db, since, most)
 
 
 @dataclass(frozen=True)
