@@ -66,7 +66,7 @@ def test_the_front_page_and_the_next_skip_no_story(client, room):
     room.add([{"title": f"Report number {n} of the day", "lang": "en"} for n in range(40)])
     front = read(client, "/")
     following = read(client, front.xpath("//a[@rel='next']/@href")[0])
-    assert len(headlines(front)) == len(set(headlines(front))) == 21
+    assert len(headlines(front)) == len(set(headlines(front))) == 20
     assert len({*headlines(front), *headlines(following)}) == 40
 
 
