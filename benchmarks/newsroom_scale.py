@@ -84,6 +84,10 @@ def report(name, job, inputs):
 def find(rooms, articles, prepared):
     room, queries = rooms[SIZES[1]], list(queries_from(articles))
     del room.encoding.encoder  # From here on, the real encoder.
+    # Warm means that the file is in the system's cache, whatever has run since it was built.
+    with room.database.path.open("rb") as file:
+        while file.read(2**24):
+            pass
     report("search", room.search, queries)
     report("search in one language", lambda query: room.search(query, lang="ru"), queries[:100])
     report("search in one week", lambda query: room.search(query, since=START), queries[:100])
