@@ -55,7 +55,6 @@ def test_an_empty_newsroom_has_nothing_to_recommend(room):
 
 
 def test_with_no_history_broad_stories_lead_and_each_comes_once(covered):
-    covered.set_reader(variety=0)
     found = covered.recommend()
     assert [each.articles for each in found] == [3, 2, 1]
     assert [each.reason for each in found] == [
