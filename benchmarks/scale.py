@@ -82,7 +82,7 @@ def measure(words, output):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.05)
-    assert process.returncode == 0, command
+    assert process.returncode == 0, words
     return time.perf_counter() - start, peak / 2**30
 
 

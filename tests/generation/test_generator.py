@@ -121,3 +121,22 @@ def test_the_command_writes_what_eval_scores(tiny_t5, tmp_path, cli):
 def test_wrong_options_fail_before_the_model_is_looked_for(options):
     with pytest.raises(InputError):
         Generator("/no/such/folder", **options)
+
+
+def test_an_interrupted_job_resumes(tiny_t5, monkeypatch):
+    monkeypatch.setattr("polywire.batch.generate.SHARD_EXAMPLES", 1)
+    monkeypatch.setattr("polywire.batch.finished.PATIENCE_SECONDS", 0)
+    asked, real = [], Generator._write
+
+    def write(self, task, examples):
+        asked.append(examples[0].text)
+        if len(asked) == 2:
+            raise KeyboardInterrupt
+        return real(self, task, examples)
+
+    monkeypatch.setattr(Generator, "_write", write)
+    job = ["The port is shut.", "The bank cut its rate."], "summary"
+    with pytest.raises(KeyboardInterrupt):
+        polywire.generate(*job, Generator(tiny_t5, max_tokens=4, retry=False))
+    assert polywire.generate(*job, Generator(tiny_t5, max_tokens=4, retry=False)).height == 2
+    assert asked == [*job[0], job[0][1]]

@@ -17,7 +17,7 @@ def tokenizer(tiny_model):
 
 
 def pieces_of(tokenizer, text, limit):
-    return Cutter(tokenizer, limit).whole([Article("", text=text, lang="en")])[0]
+    return Cutter(lambda _texts: tokenizer, limit).whole([Article("", text=text, lang="en")])[0]
 
 
 def test_a_text_that_fits_has_the_encoders_own_tokens(tokenizer):
@@ -43,14 +43,16 @@ def test_every_token_is_read_once(tokenizer, parts, limit):
 
 def test_marks_the_subjects_tokens_in_its_sentences(tokenizer):
     article = Article("", title=PIER, text=f"{BANK} {PIER}", lang="en")
-    evidence, (piece,) = Cutter(tokenizer, 64).about(article, Subject(["harbour authority"]))
+    evidence, (piece,) = Cutter(lambda _texts: tokenizer, 64).about(
+        article, Subject(["harbour authority"])
+    )
     assert evidence == [PIER]
     marked = [token for token, mark in zip(piece.ids, piece.marks, strict=True) if mark]
     assert tokenizer.decode(marked) == "harbour authority"
 
 
 def test_a_handle_can_be_the_subject_but_a_link_cannot(tokenizer):
-    cutter, subject = Cutter(tokenizer, 64), Subject(["pier"])
+    cutter, subject = Cutter(lambda _texts: tokenizer, 64), Subject(["pier"])
     assert cutter.about(Article("", text="see https://a.example/pier"), subject) == ([], [])
     evidence, (piece,) = cutter.about(Article("", text="@bank thx @pier"), subject)
     assert evidence == ["@bank thx @pier"]

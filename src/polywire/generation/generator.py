@@ -11,6 +11,7 @@ from polywire.generation.slips import slipped_into
 from polywire.generation.spelling import spelling_fault
 from polywire.generation.tasks import OUTPUT_TOKENS, Example, Task, check_task
 from polywire.generation.tokens import Tokens
+from polywire.inference.portable import Portable
 from polywire.progress import log, progress
 
 MAX_BEAM = 32
@@ -27,7 +28,7 @@ class Generated:
     """The language that the text is in, if that is not its input's."""
 
 
-class Generator:
+class Generator(Portable):
     """Any T5 or mT5 checkpoint, by hub name or folder. It is converted on first use.
 
     `prompt` replaces the checkpoint's own template, as in "<2{lang}> summarize: {text}".
@@ -57,6 +58,8 @@ class Generator:
         from polywire.generation.engine import Engine, converted_model  # It needs an extra.
 
         folder = converted_model(self.model, precision, device)
+        self.fingerprint = folder.name
+        self._has_warned = False
         self.tokens, self._prompts = Tokens.load(folder), Prompts.load(folder)
         self._engine = Engine(folder, device)
         self._prompt, self._beam, self._max_tokens, self._retry = prompt, beam, max_tokens, retry
@@ -72,7 +75,8 @@ class Generator:
         """One output for each example, in order. Equal examples are written once."""
         self.template(task)
         distinct = list(dict.fromkeys(examples))
-        if fault := spelling_fault(self.tokens, self.model, distinct):
+        if not self._has_warned and (fault := spelling_fault(self.tokens, self.model, distinct)):
+            self._has_warned = True
             log.warning("%s: it cannot write these well", fault)
         written: dict[Example, Generated] = {}
         with progress("Generating", len(distinct)) as advance:

@@ -50,7 +50,7 @@ class ToneModel(Portable):
             else Classifier(os.fspath(model), precision=precision, device=device)
         )
         self._encoder = encoder
-        self._cutter = Cutter(self._reader.engine.tokenizer, self._reader.max_tokens)
+        self._cutter = Cutter(self._reader.engine.tokenizer_for, self._reader.max_tokens)
         self.labels = self._reader.labels
         self.fingerprint = self._reader.fingerprint
 

@@ -1,7 +1,7 @@
 """Cutting texts into the pieces that a model reads, so that nothing is left unread."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tokenizers import Tokenizer
@@ -34,9 +34,9 @@ class Piece:
 class Cutter:
     """Makes pieces of at most `max_tokens`. A text without words has none."""
 
-    def __init__(self, tokenizer: Tokenizer, max_tokens: int) -> None:
-        self._tokenizer = tokenizer
-        self._first, self._last = tokenizer.encode("").ids
+    def __init__(self, tokenizer_for: Callable[[list[str]], Tokenizer], max_tokens: int) -> None:
+        self._tokenizer_for = tokenizer_for
+        self._first, self._last = tokenizer_for([]).encode("").ids
         self._room = max_tokens - 2
 
     def whole(self, articles: Sequence[Article]) -> list[list[Piece]]:
@@ -66,7 +66,7 @@ class Cutter:
 
     def marked(self, text: str, spans: Sequence[tuple[int, int]]) -> Iterator[Piece]:
         """The pieces of a sentence, with the tokens in these spans of characters marked."""
-        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        encoding = self._tokenizer_for([text]).encode(text, add_special_tokens=False)
         inside = {place for start, end in spans for place in range(start, end)}
         marks = [not inside.isdisjoint(range(*offsets)) for offsets in encoding.offsets]
         ids = encoding.ids
@@ -75,7 +75,7 @@ class Cutter:
             yield Piece([self._first, *ids[part], self._last], [False, *marks[part], False])
 
     def _ids(self, texts: list[str]) -> list[list[int]]:
-        encodings = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        encodings = self._tokenizer_for(texts).encode_batch_fast(texts, add_special_tokens=False)
         return [encoding.ids for encoding in encodings]
 
     def _packed(self, sentences: list[list[int]]) -> list[Piece]:

@@ -139,20 +139,19 @@ def texts(cipher, tmp_path):
     return tmp_path / "news.txt"
 
 
-def test_denoising_that_harms_the_encoder_writes_no_model(cli, tiny_model, texts, tmp_path):
+def test_denoising_that_harms_the_encoder_is_undone(cli, tiny_model, texts, tmp_path):
     options = ("--base", tiny_model, "-o", tmp_path / "model", "--learning-rate", 0.02)
-    outcome = cli("train", "nase", texts, *options)
-    assert outcome.status == 1
-    assert "no model is written" in outcome.err
-    assert "halves and sample went from" in outcome.err
-    assert not (tmp_path / "model").exists()
+    assert "never beat the starting weights" in cli("train", "nase", texts, *options).err
+    lines = texts.read_text().splitlines()[:8]
+    base, written = (Encoder(m, precision="float32") for m in (tiny_model, tmp_path / "model"))
+    assert np.allclose(written.encode(lines), base.encode(lines), atol=1e-5)
 
 
 def test_new_words_that_harm_the_encoder_write_no_model(
     cli, tiny_model, cipher, tmp_path, monkeypatch
 ):
-    # Each side has a word of the other, by which the base finds some of the translations.
-    pairs = [(a, f"{b} {a.split()[0]}") for a, b in cipher.pairs]
+    # Half of the translations are nearly their source, so the base finds those.
+    pairs = [(a, b if n % 2 else f"{a} {b[:2]}") for n, (a, b) in enumerate(cipher.pairs)]
     pl.DataFrame(pairs, ["en", "lug"], orient="row").write_csv(tmp_path / "pairs.csv")
 
     def spoil(backbone, *_):

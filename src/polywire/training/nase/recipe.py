@@ -32,7 +32,7 @@ def train_nase(
 ) -> pl.DataFrame | None:
     """Each `score`, `before` and `after`; of several processes, only the first gets them.
 
-    Without `validation` pairs, part of the corpus is held out. An encoder that validates no better
+    Without `validation` pairs, part of the corpus is held out. An encoder that validates worse
     than its base is not written.
     """
     stages = plan.stages(has_pairs=bool(corpus.bitexts), batch_size=settings.batch_size)
@@ -47,12 +47,11 @@ def train_nase(
     adapted = adapt(corpus, held_out, plan, settings, clicks, folder.checkpoint)
     gains: list[Gain] = [(name, old, adapted.after[name]) for name, old in adapted.before.items()]
     chosen_by = gains[0][0]
-    if not adapted.after[chosen_by] > adapted.before[chosen_by]:
+    if adapted.new_words and adapted.after[chosen_by] < adapted.before[chosen_by]:
         folder.abandon()
-        last = list(adapted.stages.values())[-1].validations[-1].scores[chosen_by]
         raise ModelError(
-            f"no model is written, since training did not beat {plan.base}: "
-            f"{chosen_by} went from {adapted.before[chosen_by]:.1f} to {last:.1f}"
+            f"no model is written, since {chosen_by} fell from {adapted.before[chosen_by]:.1f} "
+            f"to {adapted.after[chosen_by]:.1f} with the new words: try --no-new-words"
         )
     folder.finish(adapted.backbone.export, _card(adapted, corpus, plan, settings, output))
     del adapted  # Building the engine needs the memory.

@@ -41,7 +41,7 @@ def fit_head(
 ) -> None:
     """Write a head over these `layers` of `encoder`. Their states are kept in the folder `work`."""
     engine = Engine(encoder)
-    found = first_pieces(examples, Cutter(engine.tokenizer, _MAX_TOKENS))
+    found = first_pieces(examples, Cutter(engine.tokenizer_for, _MAX_TOKENS))
     states = TokenStates(engine, [piece for _, piece in found], layers, work)
     torch.manual_seed(settings.seed)
     lesson = _Lesson(found, states, ToneHead(len(layers), states.first.shape[1], len(LABELS)))
