@@ -9,19 +9,14 @@ from polywire.cli import generator_training
 from polywire.cli.display import deliver, print_scores
 from polywire.cli.generation_options import (
     AnswerOption,
-    BeamOption,
-    InputTokensOption,
     LangOption,
-    OutputTokensOption,
-    PrecisionOption,
-    PromptOption,
     ReferenceOption,
-    RetryOption,
     TaskName,
     TaskOption,
+    generator_options,
 )
-from polywire.cli.model_options import DeviceOption
-from polywire.cli.table_options import FilesArgument, OutputOption, column_options
+from polywire.cli.option_groups import Keywords
+from polywire.cli.table_options import FilesArgument, JsonOption, OutputOption, column_options
 from polywire.errors import InputError
 from polywire.progress import log
 
@@ -37,6 +32,7 @@ recipes = generator_training.recipes
 
 @commands.command()
 @column_options
+@generator_options
 def generate(
     task: Annotated[TaskName, typer.Argument(help="What to write.")],
     files: FilesArgument,
@@ -44,14 +40,8 @@ def generate(
     output: OutputOption = None,
     lang: LangOption = None,
     answer_column: AnswerOption = None,
-    prompt: PromptOption = None,
-    beam: BeamOption = 4,
-    max_input_tokens: InputTokensOption = None,
-    max_tokens: OutputTokensOption = None,
-    retry: RetryOption = True,
-    precision: PrecisionOption = "auto",
-    device: DeviceOption = "cpu",
     *,
+    writing: Keywords,
     columns: "Columns",
 ) -> None:
     """Write a summary, a headline or a question for each row, in the row's own language."""
@@ -61,16 +51,7 @@ def generate(
 
     if output:
         check_output(output)
-    generator = Generator(
-        model,
-        prompt=prompt,
-        beam=beam,
-        max_input_tokens=max_input_tokens,
-        max_tokens=max_tokens,
-        retry=retry,
-        precision=precision,
-        device=device,
-    )
+    generator = Generator(model, **writing)
     frame = batch.generate(
         files, task, generator, lang=lang, answer_column=answer_column, columns=columns
     )
@@ -79,6 +60,7 @@ def generate(
 
 @evaluations.command("generation")
 @column_options
+@generator_options
 def evaluate(
     files: FilesArgument,
     task: TaskOption = "summary",
@@ -96,18 +78,12 @@ def evaluate(
         Path | None,
         typer.Option(metavar="FILE", help="Score the files as filled sheets with this key."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    as_json: JsonOption = False,
     lang: LangOption = None,
     reference_column: ReferenceOption = None,
     answer_column: AnswerOption = None,
-    prompt: PromptOption = None,
-    beam: BeamOption = 4,
-    max_input_tokens: InputTokensOption = None,
-    max_tokens: OutputTokensOption = None,
-    retry: RetryOption = True,
-    precision: PrecisionOption = "auto",
-    device: DeviceOption = "cpu",
     *,
+    writing: Keywords,
     columns: "Columns",
 ) -> None:
     """Score generated text against references in each language, or score people's ratings."""
@@ -124,16 +100,7 @@ def evaluate(
     for name in model or ():
         from polywire.generation.generator import Generator
 
-        generators[name] = Generator(
-            name,
-            prompt=prompt,
-            beam=beam,
-            max_input_tokens=max_input_tokens,
-            max_tokens=max_tokens,
-            retry=retry,
-            precision=precision,
-            device=device,
-        )
+        generators[name] = Generator(name, **writing)
     chosen = ExampleColumns(columns, reference_column, answer_column, lang)
     scores = evaluate_generation(
         files, task, generators, columns=chosen, limit=limit, sheet=sheet, sheet_items=sheet_items

@@ -8,7 +8,8 @@ import typer
 
 from polywire.cli.clean import AlignedOption, SidesOption, split_sides
 from polywire.cli.display import print_scores
-from polywire.cli.model_options import DeviceOption, ModelOption, PoolingOption, PrecisionOption
+from polywire.cli.model_options import PoolingOption, encoder_options
+from polywire.cli.option_groups import Keywords
 from polywire.cli.table_options import FilesArgument, JsonOption, column_options
 from polywire.cli.training_options import (
     LABSE,
@@ -101,18 +102,17 @@ def train_nase(
 
 
 @evaluations.command("bitext")
+@encoder_options
 def evaluate_bitext(
     files: FilesArgument,
-    model: ModelOption = None,
     sides: SidesOption = None,
     aligned: AlignedOption = False,
     limit: Annotated[
         int | None, typer.Option(min=2, help="Score only this many pairs of each language.")
     ] = None,
-    pooling: PoolingOption = None,
-    precision: PrecisionOption = "auto",
-    device: DeviceOption = "cpu",
     as_json: JsonOption = False,
+    *,
+    encoding: Keywords,
 ) -> None:
     """How often an encoder finds a text's translation among all of them, in percent."""
     from polywire.batch.vector_cache import CachingEncoder
@@ -122,5 +122,5 @@ def evaluate_bitext(
 
     found = read_bitexts(aligned_sources(files) if aligned else files, split_sides(sides))
     bitexts = [replace(bitext, pairs=bitext.pairs[:limit]) for bitext in found]
-    encoder = Encoder(model, pooling=pooling, precision=precision, device=device)
+    encoder = Encoder(**encoding)
     print_scores(score_bitexts(bitexts, CachingEncoder(encoder).encode), as_json)

@@ -3,15 +3,18 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
+
+Command: TypeAlias = Callable[..., None]
+Keywords: TypeAlias = Mapping[str, Any]
 
 
 def with_options(
-    command: Callable[..., None],
+    command: Command,
     name: str,
     options: Mapping[str, tuple[Any, object]],
     gather: Callable[[dict[str, Any]], object],
-) -> Callable[..., None]:
+) -> Command:
     """Put `options`, each an annotation and a default, in place of the command's parameter `name`.
 
     The command gets what `gather` makes of their values. Each option must spell out its own flag.
@@ -32,3 +35,8 @@ def with_options(
     run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
     return run
+
+
+def keyword_options(name: str, **options: tuple[Any, object]) -> Callable[[Command], Command]:
+    """A decorator whose options reach the command as `name`, to be passed on as keywords."""
+    return lambda command: with_options(command, name, options, dict)

@@ -7,7 +7,8 @@ import typer
 
 from polywire.cli import recommend_newsroom, recommend_training
 from polywire.cli.display import count, print_frame, print_scores
-from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption, PrecisionOption
+from polywire.cli.model_options import ranker_encoder_options
+from polywire.cli.option_groups import Keywords
 from polywire.cli.recommend_options import (
     BehaviorsArgument,
     EarlierOption,
@@ -32,6 +33,7 @@ commands.add_typer(recommend_newsroom.commands)
 
 @commands.command()
 @column_options
+@ranker_encoder_options
 def rank(
     news: NewsArgument,
     behaviors: BehaviorsArgument,
@@ -43,11 +45,8 @@ def rank(
     ] = None,
     ranker: RankerOption = None,
     earlier: EarlierOption = None,
-    encoder: EncoderOption = None,
-    pooling: PoolingOption = None,
-    precision: PrecisionOption = "auto",
-    device: DeviceOption = "cpu",
     *,
+    encoding: Keywords,
     columns: "Columns",
 ) -> None:
     """Rank the candidates of each impression of a MIND or EB-NeRD log, labelled or not."""
@@ -62,10 +61,7 @@ def rank(
         earlier=earlier,
         output=output,
         columns=columns,
-        encoder=encoder,
-        pooling=pooling,
-        precision=precision,
-        device=device,
+        **encoding,
     )
     if output is None:
         print_frame(frame.with_columns(as_text(frame["ranks"])))
@@ -75,6 +71,7 @@ def rank(
 
 @evaluations.command("recommend")
 @column_options
+@ranker_encoder_options
 def evaluate(
     news: NewsArgument,
     behaviors: BehaviorsArgument,
@@ -93,12 +90,9 @@ def evaluate(
     k: Annotated[int, typer.Option("-k", min=1, help="For a plain log: recall at this rank.")] = 20,
     held_out: HeldOutOption = 0.2,
     live_hours: LiveHoursOption = 72,
-    encoder: EncoderOption = None,
-    pooling: PoolingOption = None,
-    precision: PrecisionOption = "auto",
-    device: DeviceOption = "cpu",
     as_json: JsonOption = False,
     *,
+    encoding: Keywords,
     columns: "Columns",
 ) -> None:
     """Score rankers on a click log, in its own language and in translations."""
@@ -115,10 +109,7 @@ def evaluate(
         held_out=held_out,
         live_hours=live_hours,
         columns=columns,
-        encoder=encoder,
-        pooling=pooling,
-        precision=precision,
-        device=device,
+        **encoding,
     )
     print_scores(scores, as_json)
     log.info("in percent, with 95% intervals")

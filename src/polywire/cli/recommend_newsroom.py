@@ -8,9 +8,10 @@ import typer
 
 from polywire.cli import newsroom_display as show
 from polywire.cli.display import count, deliver, printable
-from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption, PrecisionOption
+from polywire.cli.model_options import ranker_encoder_options
 from polywire.cli.newsroom import open_newsroom
 from polywire.cli.newsroom_options import DatabaseOption, LanguageOption
+from polywire.cli.option_groups import Keywords
 from polywire.cli.recommend_options import LiveHoursOption, RankerOption
 from polywire.cli.table_options import OutputOption, column_options
 from polywire.errors import InputError
@@ -28,6 +29,7 @@ ReaderOption = Annotated[
 
 @commands.command()
 @column_options
+@ranker_encoder_options
 def recommend(
     articles: Annotated[
         Path | None, typer.Argument(metavar="[ARTICLES]", help="A site's table of articles.")
@@ -53,11 +55,8 @@ def recommend(
     ranker: RankerOption = None,
     output: OutputOption = None,
     live_hours: LiveHoursOption = 72,
-    encoder: EncoderOption = None,
-    pooling: PoolingOption = None,
-    precision: PrecisionOption = "auto",
-    device: DeviceOption = "cpu",
     *,
+    encoding: Keywords,
     columns: "Columns",
 ) -> None:
     """Recommend stories to a reader of the newsroom, or articles to every user of a site."""
@@ -80,14 +79,11 @@ def recommend(
             ranker=ranker,
             live_hours=live_hours,
             columns=columns,
-            encoder=encoder,
-            pooling=pooling,
-            precision=precision,
-            device=device,
+            **encoding,
         )
         deliver(frame, output)
         return
-    if encoder or pooling or precision != "auto":
+    if encoding["encoder"] or encoding["pooling"] or encoding["precision"] != "auto":
         raise InputError("a newsroom changes its encoder with `polywire update --encoder`")
     with open_newsroom(db) as room:
         name = reader or "me"

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from polywire.cli.display import print_scores
-from polywire.cli.model_options import DeviceOption, EncoderOption, PoolingOption, PrecisionOption
+from polywire.cli.model_options import ranker_encoder_options
+from polywire.cli.option_groups import Keywords
 from polywire.cli.recommend_options import (
     BehaviorsArgument,
     HeldOutOption,
@@ -34,6 +35,7 @@ recipes = typer.Typer()
 
 @recipes.command()
 @column_options
+@ranker_encoder_options
 @training_options(
     learning_rate=Varies("3e-4, or 0.01 for the blend"),
     epochs=3,
@@ -63,12 +65,9 @@ def recommender(
     translation: TranslationOption = None,
     held_out: HeldOutOption = 0.2,
     live_hours: LiveHoursOption = 72,
-    encoder: EncoderOption = None,
-    pooling: PoolingOption = None,
-    precision: PrecisionOption = "auto",
-    device: DeviceOption = "cpu",
     as_json: JsonOption = False,
     *,
+    encoding: Keywords,
     choices: Choices,
     columns: "Columns",
 ) -> None:
@@ -99,10 +98,7 @@ def recommender(
         recipe.MODELS if "all" in names else names,
         options,
         columns=columns,
-        encoder=encoder,
-        pooling=pooling,
-        precision=precision,
-        device=device,
+        **encoding,
     )
     log.info("wrote %s", output)
     if test and is_first_process():
@@ -113,10 +109,7 @@ def recommender(
             held_out=held_out,
             live_hours=live_hours,
             columns=columns,
-            encoder=encoder,
-            pooling=pooling,
-            precision=precision,
-            device=device,
+            **encoding,
         )
         print_scores(scores, as_json)
         log.info("in percent, with 95% intervals")

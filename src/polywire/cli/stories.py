@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from polywire.cli.display import count, deliver, deliver_batches, print_scores
-from polywire.cli.model_options import DeviceOption, ModelOption, PoolingOption, PrecisionOption
+from polywire.cli.model_options import story_encoder_options
+from polywire.cli.option_groups import Keywords
 from polywire.cli.story_display import print_stories, write_report
 from polywire.cli.table_options import (
     ClusterOption,
@@ -34,9 +35,6 @@ MethodOption = Annotated[
     Literal["hybrid", "embedding"],
     typer.Option(help="embedding is the published baseline: vectors and average linkage alone."),
 ]
-FastOption = Annotated[
-    bool | None, typer.Option("--fast/--exact", help="Merge tokens. [default: for LaBSE only]")
-]
 VerifyOption = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="A model from `train pairs`, to judge the pairs in doubt."),
@@ -53,20 +51,17 @@ PairsArgument = Annotated[Path, typer.Argument(help="A table whose columns a and
 
 @commands.command()
 @column_options
+@story_encoder_options
 def stories(
     files: FilesArgument,
     output: OutputOption = None,
     breadth: BreadthOption = 0.0,
     method: MethodOption = "hybrid",
-    model: ModelOption = None,
     verify: VerifyOption = None,
     verify_calls: CallsOption = 2.0,
-    pooling: PoolingOption = None,
-    fast: FastOption = None,
-    precision: PrecisionOption = "auto",
-    device: DeviceOption = "cpu",
     cluster: ClusterOption = None,
     *,
+    encoding: Keywords,
     columns: "Columns",
 ) -> None:
     """Group articles into same-event stories, across languages. -o X.html writes a report."""
@@ -81,8 +76,8 @@ def stories(
     if output:
         check_output(output, extra_suffixes=(".html",))
     find_sources(files)  # A mistyped name should not wait for a download.
-    encoder = open_encoder(model, fast=fast, precision=precision, device=device, pooling=pooling)
-    with _verifying(verify, verify_calls, device) as verifier:
+    encoder = open_encoder(**encoding)
+    with _verifying(verify, verify_calls, encoding["device"]) as verifier:
         if output and output.suffix.lower() != ".html":
             link = linker(encoder, breadth, method, verifier)
             with Workers(cluster) as workers:
@@ -99,17 +94,16 @@ def stories(
 
 @commands.command()
 @column_options
+@story_encoder_options
 def pairs(
     articles: ArticlesArgument,
     pairs: PairsArgument,
     output: OutputOption = None,
     breadth: BreadthOption = 0.0,
-    model: ModelOption = None,
     verify: VerifyOption = None,
     verify_calls: CallsOption = 2.0,
-    pooling: PoolingOption = None,
-    device: DeviceOption = "cpu",
     *,
+    encoding: Keywords,
     columns: "Columns",
 ) -> None:
     """Score whether each pair of articles reports one event."""
@@ -119,8 +113,8 @@ def pairs(
 
     if output:
         check_output(output)
-    encoder = open_encoder(model, device=device, pooling=pooling)
-    with _verifying(verify, verify_calls, device) as verifier:
+    encoder = open_encoder(**encoding)
+    with _verifying(verify, verify_calls, encoding["device"]) as verifier:
         scored = score_pairs(
             articles, pairs, columns=columns, model=encoder, breadth=breadth, verify=verifier
         )
@@ -129,19 +123,17 @@ def pairs(
 
 @evaluations.command("stories")
 @column_options
+@story_encoder_options
 def evaluate_stories(
     files: FilesArgument,
     labels: LabelsOption = None,
     breadth: BreadthOption = 0.0,
     method: MethodOption = "hybrid",
-    model: ModelOption = None,
     verify: VerifyOption = None,
     verify_calls: CallsOption = 2.0,
-    pooling: PoolingOption = None,
-    fast: FastOption = None,
-    device: DeviceOption = "cpu",
     as_json: JsonOption = False,
     *,
+    encoding: Keywords,
     columns: "Columns",
 ) -> None:
     """B-cubed scores of stories. The output of `stories` is scored as it is."""
@@ -158,14 +150,15 @@ def evaluate_stories(
         log.info("scoring the column %r against %r", given, truth)
         found = label_numbers(table, given)
     else:
-        encoder = open_encoder(model, fast=fast, device=device, pooling=pooling)
-        with _verifying(verify, verify_calls, device) as verifier:
+        encoder = open_encoder(**encoding)
+        with _verifying(verify, verify_calls, encoding["device"]) as verifier:
             found = link_table(table, encoder, breadth, method, verifier).story
     print_scores(score_stories(table, found, truth), as_json)
 
 
 @evaluations.command("pairs")
 @column_options
+@story_encoder_options
 def evaluate_pairs(
     articles: ArticlesArgument,
     pairs: PairsArgument,
@@ -177,13 +170,11 @@ def evaluate_pairs(
         typer.Option("--output", "-o", metavar="FILE", help="Also write the errors, as .html."),
     ] = None,
     breadth: BreadthOption = 0.0,
-    model: ModelOption = None,
     verify: VerifyOption = None,
     verify_calls: CallsOption = 2.0,
-    pooling: PoolingOption = None,
-    device: DeviceOption = "cpu",
     as_json: JsonOption = False,
     *,
+    encoding: Keywords,
     columns: "Columns",
 ) -> None:
     """Score pairs against their `label` or `overall`; by the articles' `story`, if they have it."""
@@ -208,8 +199,8 @@ def evaluate_pairs(
         log.info("a pair counts as the same if the column %r says so", column)
         judged = same_story(table, frame)
     else:
-        encoder = open_encoder(model, device=device, pooling=pooling)
-        with _verifying(verify, verify_calls, device) as verifier:
+        encoder = open_encoder(**encoding)
+        with _verifying(verify, verify_calls, encoding["device"]) as verifier:
             judged = score_table_pairs(table, frame, encoder, breadth, verifier)
     print_scores(score_judgements(judged, by), as_json)
     if output:

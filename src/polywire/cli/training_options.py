@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 import typer
 
 from polywire.cli.display import print_scores
-from polywire.cli.option_groups import with_options
+from polywire.cli.option_groups import Command, with_options
 from polywire.progress import log
 from polywire.training.settings import MixedPrecision
 
 if TYPE_CHECKING:
     import polars as pl
 
-Command: TypeAlias = Callable[..., None]
 Choices: TypeAlias = Mapping[str, Any]
 """The fields of `Settings` to which the user or the recipe's defaults gave a value."""
 

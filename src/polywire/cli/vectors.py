@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from polywire.cli.display import count, deliver, print_frame
-from polywire.cli.model_options import DeviceOption, ModelOption, PoolingOption, PrecisionOption
+from polywire.cli.model_options import encoder_options
+from polywire.cli.option_groups import Keywords
 from polywire.cli.table_options import ClusterOption, FilesArgument, OutputOption, column_options
 from polywire.errors import OutputError
 from polywire.progress import log
@@ -16,33 +17,21 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-FastOption = Annotated[
-    bool, typer.Option("--fast", help="Merge similar tokens: twice as fast, a little less exact.")
-]
-TokensOption = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="Read this many tokens a text. [default: the model's limit]"),
-]
-
 
 @commands.command()
 @column_options
+@encoder_options
 def embed(
     files: FilesArgument,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="X.npy", help="Write here.")
     ] = None,
-    model: ModelOption = None,
-    pooling: PoolingOption = None,
     prompt: Annotated[
         str | None, typer.Option(help="The name of one of the model's prompts, or a prefix.")
     ] = None,
-    fast: FastOption = False,
-    max_tokens: TokensOption = None,
-    precision: PrecisionOption = "auto",
-    device: DeviceOption = "cpu",
     cluster: ClusterOption = None,
     *,
+    encoding: Keywords,
     columns: "Columns",
 ) -> None:
     """Write one unit float32 vector for each row."""
@@ -59,9 +48,7 @@ def embed(
         if output.suffix.lower() != ".npy":
             raise OutputError(f"vectors are written to a .npy file, not {output}")
         check_writable(output)
-    encoder = Encoder(
-        model, fast=fast, precision=precision, device=device, pooling=pooling, max_tokens=max_tokens
-    )
+    encoder = Encoder(**encoding)
     with Workers(cluster) as workers:
         batches = vector_batches(read_batches(files, columns), encoder, prompt, workers)
         if output:
@@ -79,18 +66,14 @@ def embed(
 
 @commands.command()
 @column_options
+@encoder_options
 def similar(
     file: Annotated[Path, typer.Argument(help="A file or folder of articles.")],
     query: Annotated[str, typer.Argument(help="Text in any language.")],
     output: OutputOption = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many rows.")] = 10,
-    model: ModelOption = None,
-    pooling: PoolingOption = None,
-    fast: FastOption = False,
-    max_tokens: TokensOption = None,
-    precision: PrecisionOption = "auto",
-    device: DeviceOption = "cpu",
     *,
+    encoding: Keywords,
     columns: "Columns",
 ) -> None:
     """Find the rows nearest in meaning to a query. Later queries reuse the vectors."""
@@ -103,9 +86,7 @@ def similar(
 
     if output:
         check_output(output)
-    encoder = Encoder(
-        model, fast=fast, precision=precision, device=device, pooling=pooling, max_tokens=max_tokens
-    )
+    encoder = Encoder(**encoding)
     nearest, texts = nearest_rows(read_batches(file, columns), query, encoder, limit)
     if output:
         deliver(nearest, output)
