@@ -13,6 +13,7 @@ from polywire.briefs.furniture import is_furniture, without_dateline
         "NEW TALVERA/BELMORO — ",
         "TALVERA, May 2 — ",
         "NEW TALVERA: ",
+        "Talvera (dpa/lnw) - ",
         "Talvera – ",
         "Talvera, Norvania | MW | ",
         "TALVERA - 2 May 2026: ",

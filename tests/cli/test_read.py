@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import openpyxl
 import pytest
 from rich.cells import cell_len
 
@@ -54,3 +55,14 @@ def test_json_lines_need_no_other_formats_library(tmp_path):
     command = [sys.executable, "-c", script, tmp_path / "a.jsonl"]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert not {"dateparser", "feedparser", "langcodes", "lxml", "openpyxl", "pandas"} & set(loaded)
+
+
+@pytest.mark.parametrize(("notes", "status"), [([], 0), (["Budget"], 1)])
+def test_a_workbook_is_its_own_output_only_if_no_sheet_is_lost(cli, tmp_path, notes, status):
+    book, path = openpyxl.Workbook(), tmp_path / "news.xlsx"
+    book.active.append(["Headline"])
+    book.active.append(["Rates rise"])
+    book.create_sheet("Notes").append(notes)
+    book.save(path)
+    assert cli("read", path, "-o", path).status == status
+    assert ("Notes" in openpyxl.load_workbook(path)) == bool(notes)

@@ -37,3 +37,15 @@ def test_briefs_are_written_as_a_table(cli, news, tmp_path):
 def test_a_bad_output_is_refused_before_the_input_is_read(cli):
     outcome = cli("summarize", "missing.csv", "-o", "briefs.doc")
     assert (outcome.status, "briefs.doc" in outcome.err) == (1, True)
+
+
+def test_briefs_do_not_replace_the_articles(cli, news):
+    assert (
+        "would replace their own input" in cli("summarize", news, "--by", "story", "-o", news).err
+    )
+    assert "url" in news.read_text()
+
+
+def test_a_title_is_printed_whatever_its_column(cli, tmp_path):
+    (tmp_path / "a.csv").write_text(f"Headline,Text\nPort shut,{EVENT}\n")
+    assert cli("summarize", tmp_path / "a.csv").out.startswith("1: Port shut\n")

@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import openpyxl
 import polars as pl
@@ -242,3 +242,10 @@ def test_the_command_writes_prints_and_refuses(cli, tmp_path):
     ]:
         refused = cli("report", *arguments)
         assert (refused.status, message in refused.err) == (1, True)
+
+
+def test_a_period_may_be_given_in_days_without_a_time():
+    scope = make_report(ROWS, since=date(2026, 3, 8), until=date(2026, 3, 14)).scope
+    assert str(scope.period) == "8–14 Mar 2026"
+    with pytest.raises(InputError, match="a period such as 7d"):
+        make_report(ROWS, since=7)

@@ -152,3 +152,17 @@ def test_a_title_is_one_line_with_plain_spaces():
     assert (
         read_table([{"title": "Rates\xa0rise\r\n again"}]).articles[0].title == "Rates rise again"
     )
+
+
+def test_meltwater_s_hit_sentence_follows_an_opening_text_that_lacks_it():
+    hits = ["Acme was fined.", "... Banks fell ...", None]
+    rows = [{"Opening Text": "Banks fell today.", "Hit Sentence": hit} for hit in hits]
+    texts = [article.text for article in read_table(rows).articles]
+    assert texts == ["Banks fell today.\nAcme was fined.", *["Banks fell today."] * 2]
+    assert read_table(rows, Columns(text="Opening Text")).articles[0].text == "Banks fell today."
+
+
+@pytest.mark.parametrize("option", [{"date_order": "DMY"}, {"kind": "tweet"}])
+def test_a_misspelt_choice_is_refused(option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        Columns(**option)

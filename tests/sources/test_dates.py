@@ -43,6 +43,16 @@ AFTERNOON = datetime(2024, 3, 15, 14, 30, tzinfo=UTC)
         "15 марта 2024, 14:30",
         "2024年3月15日 下午2:30",
         "2024. 3. 15. 오후 2:30",
+        "2024年3月15日 下午2点30分",
+        "15 mars 2024 à 14 h 30",
+        "15/03/2024 14.30",
+        "15. März 2024, 14.30 Uhr",
+        "15 March 2024 at 2.30pm",
+        "15 March 2024, 8pm IST",
+        "March 15, 2024 10:30 a.m. ET",
+        "2024-03-15 15:30:00 Europe/Berlin",
+        "2024-03-15 15:30 CET/CEST",
+        "15/03/2024 15:30:00,000 +0100",
         "1710513000",
         "1710513000000",
         "1.710513e9",
@@ -107,6 +117,7 @@ def test_an_unread_date_is_reported_and_its_row_is_used(caplog):
     assert "item 1: cannot read the date 'whenever'" in caplog.text
 
 
-def test_separate_date_and_time_columns():
-    table = read_table([{"text": "x", "Date": "2024-03-15", "Time": "2:30 PM"}])
+@pytest.mark.parametrize("clock", [{"Time": "2:30 PM"}, {"Uhrzeit": "14:30"}])
+def test_separate_date_and_time_columns(clock):
+    table = read_table([{"text": "x", "Date": "2024-03-15"} | clock])
     assert table.articles[0].published == AFTERNOON

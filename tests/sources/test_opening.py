@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from polywire.errors import InputError
-from polywire.sources.opening import MAX_RECORD_CHARACTERS, MEGABYTE
+from polywire.sources.opening import MAX_RECORD_CHARACTERS, MEGABYTE, read_aligned
 from polywire.sources.table import read_table
 
 
@@ -65,3 +65,9 @@ def test_columns_up_to_their_limit(save):
     assert read_table(save("a.csv", "text" + ",x" * 1999)).frame.width == 2000
     with pytest.raises(InputError, match="over 2,000 columns"):
         read_table(save("a.csv", "text" + ",x" * 2000))
+
+
+@pytest.mark.parametrize("end", ["", "\r"])
+def test_aligned_lines_may_end_in_a_carriage_return_alone(save, end):
+    pairs = read_aligned(save("a.en", f"one\r\rthree{end}"), save("a.de", "eins\n\ndr\rei\n"))
+    assert list(pairs) == [(1, "one", "eins"), (3, "three", "dr\rei")]

@@ -10,7 +10,7 @@ _PLACE = rf"{_NAME}(?:(?:[ ]|,[ ]|/[ ]?|[ ]and[ ]){_NAME}){{0,4}}"
 _SHOUTED_PLACE = r"\p{Lu}{3}[\p{Lu}./ -]{0,30}"
 _DATE = r"(?:\d{1,2}[ ](?:de[ ])?\p{L}{3,9}\.?|\p{L}{3,9}\.?[ ]\d{1,2})(?:,?[ ]\d{4})?"
 _DASH = r"(?:[ ]?(?:—|--)[ ]?|[ ][-–][ ]?)"
-_AGENCY = rf"(?:\({_PLACE}\)|/{_NAME}/|\|[ ]{_PLACE}[ ]\|)"
+_AGENCY = rf"(?:\((?:{_PLACE}|dpa[/\w-]{{0,12}}|epd)\)|/{_NAME}/|\|[ ]{_PLACE}[ ]\|)"
 
 _DATELINE = regex.compile(
     rf"""

@@ -9,7 +9,7 @@ from polywire.cli.display import print_brief, print_frame, printable
 from polywire.cli.model_options import EncoderOption
 from polywire.cli.newsroom import open_newsroom
 from polywire.cli.newsroom_options import DatabaseOption
-from polywire.cli.table_options import column_options
+from polywire.cli.table_options import column_options, is_input
 from polywire.errors import InputError
 from polywire.progress import log
 
@@ -75,7 +75,7 @@ def report(
 
     if output:
         check_report_path(output)
-        if output.exists() and any(file.exists() and file.samefile(output) for file in files or ()):
+        if is_input(output, files or ()):
             raise InputError(f"the report would replace its own input, {output}")
     options: dict[str, Any] = {"about": about or (), "until": until, "title": title, "top": top}
     options |= {"sentences": sentences, "lang": lang} | ({"since": since} if since else {})
@@ -96,7 +96,8 @@ def report(
     for note in made.scope.notes:
         log.warning("%s", note)
     if made.items.filter(period="current").is_empty():
-        log.warning("nothing to report on in %s", made.scope.period or "the input")
+        cause = f": no item names {', '.join(about)}" if about else ""
+        log.warning("nothing to report on in %s%s", made.scope.period or "the input", cause)
     if output:
         made.write(output)
         log.info("wrote %s", output)

@@ -6,7 +6,14 @@ import typer
 
 from polywire.cli.display import count, deliver, deliver_batches, print_brief, printable
 from polywire.cli.model_options import EncoderOption
-from polywire.cli.table_options import ClusterOption, FilesArgument, OutputOption, column_options
+from polywire.cli.table_options import (
+    ClusterOption,
+    FilesArgument,
+    OutputOption,
+    column_options,
+    is_input,
+)
+from polywire.errors import OutputError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -45,24 +52,28 @@ def summarize(
 
     if output is not None:
         check_output(output)
+        if by == "story" and is_input(output, files):
+            raise OutputError(f"the briefs would replace their own input, {output}")
     with Workers(cluster) as workers:
         batches = summary_batches(files, by, sentences, lang, columns, encoder, workers)
         if output:
             deliver_batches(batches, output)
         elif (frame := stack(list(batches))).height:
-            _print_first(frame, by)
+            _print_first(frame, by, columns)
         else:
             deliver(frame, None)
 
 
-def _print_first(frame: "pl.DataFrame", by: str) -> None:
+def _print_first(frame: "pl.DataFrame", by: str, columns: "Columns") -> None:
     """As prose, since a table's cells would cut every summary short."""
+    titles = columns.match(frame.columns)["title"]
     for row in frame.head(_BRIEFS_SHOWN).iter_rows(named=True):
         if by == "story":
             print(printable(f"{row['headline']} ({count(row['articles'], 'article')})"))
             print_brief(row["summary"], row["citations"].split("\n"), indent=2)
         else:
-            print(printable(f"{row['id']}: {row.get('title') or ''}"))
+            title = next((row[name] for name in titles if row[name]), "")
+            print(printable(f"{row['id']}: {title}"))
             print_brief(row["summary"] or f"error: {row['error']}", [], indent=2)
         print()
     if frame.height > _BRIEFS_SHOWN:

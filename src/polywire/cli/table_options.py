@@ -1,12 +1,15 @@
 """The arguments that every file command shares: its inputs, its output and its columns."""
 
-from collections.abc import Callable
+import functools
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from polywire.cli.option_groups import with_options
+from polywire.errors import OutputError
 
 FilesArgument = Annotated[
     list[Path],
@@ -52,7 +55,17 @@ _COLUMN_OPTIONS = {
 
 
 def column_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the column options, which reach it as one `columns: Columns` argument."""
+    """Give a command the column options, which reach it as one `columns: Columns` argument.
+
+    The command is not run if its `output` would replace a workbook of several sheets in `files`.
+    """
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        output = arguments.get("output")
+        if output and is_input(output, arguments.get("files") or ()):
+            _check_one_sheet(output)
+        command(**arguments)
 
     def gather(chosen: dict[str, Any]) -> object:
         from polywire.sources.columns import Columns
@@ -60,4 +73,21 @@ def column_options(command: Callable[..., None]) -> Callable[..., None]:
         return Columns(**chosen)
 
     options = {field: (option, None) for field, option in _COLUMN_OPTIONS.items()}
-    return with_options(command, "columns", options, gather)
+    return with_options(run, "columns", options, gather)
+
+
+def is_input(output: Path, files: Iterable[Path]) -> bool:
+    exists = os.path.exists  # Unlike Path.exists, it never raises.
+    return exists(output) and any(exists(file) and file.samefile(output) for file in files)
+
+
+def _check_one_sheet(path: Path) -> None:
+    if path.suffix.lower() != ".xlsx":
+        return
+    from polywire.sources.workbooks import count_sheets
+
+    if (sheets := count_sheets(path)) > 1:
+        raise OutputError(
+            f"the result would replace its own input, and {path} has {sheets} sheets: "
+            "write to another file"
+        )

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
+from polywire.errors import InputError
 from polywire.records import Kind
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
@@ -84,6 +85,11 @@ class Columns:
     date_order: DateOrder | None = None
     """How to read 03/04/2024 when no other date in its column settles it."""
     kind: Kind | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in (("date_order", get_args(DateOrder)), ("kind", get_args(Kind))):
+            if (given := getattr(self, name)) not in (None, *choices):
+                raise InputError(f"{name} is {' or '.join(map(repr, choices))}, not {given!r}")
 
     @property
     def named(self) -> dict[str, str]:

@@ -8,7 +8,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from functools import lru_cache
+from functools import cache, lru_cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from polywire.sources.columns import DateOrder
 
@@ -23,12 +24,19 @@ _NUMERIC_DAY = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)
 _YEAR_FIRST_DAY = re.compile(r"(\d{4}) ?[/.年년-] ?(\d\d?) ?[/.月월-] ?(\d\d?)(?!\d)")
 _CLOCK = re.compile(
     r"""(?:(?P<before>上午|下午|午前|午後|오전|오후)\ ?)?
-    (?:(?<=\d)T)?(?<![\d:+])(?P<hour>\d\d?)[:h時时](?P<minute>\d\d)分?
-    (?::(?P<second>\d\d)(?P<fraction>\.\d+)?)?
+    (?:(?<=\d)T)?(?<![\d:+])(?P<hour>\d\d?)(?:[:h時时点]|\ h\ )(?P<minute>\d\d)分?
+    (?::(?P<second>\d\d)(?:(?:\.|,(?=\d{3}\b))(?P<fraction>\d+))?)?
     (?:\ ?(?P<after>(?i:[ap]\.?\ ?m\b\.?)))?
-    (?:\ ?\(?(?P<zone>(?:GMT|UTC)?\ ?[+-]\d\d?(?::?\d\d)?(?!\d)|[A-Z]{1,5}\b)\)?)?
+    (?:\ ?\(?(?P<zone>(?:GMT|UTC)?\ ?[+-]\d\d?(?::?\d\d)?(?!\d)
+        |(?:US|[A-Z][a-z]+)(?:/[A-Za-z_-]+)+|[A-Z]{1,5}\b)\)?)?
     (?:\ \(.*\))?""",
     re.VERBOSE,
+)
+# 2pm, 9.15 Uhr, and 14.30 right after a year: anywhere else it could be a day and a month.
+_LOOSE_CLOCK = re.compile(
+    r"""(?<=\ )(?=[\d.]+\ ?(?:uhr|[ap]\.?m)\b)(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?(?![\d.])
+    |(?:(?<=\d{4}\ )|(?<=\d{4},\ ))(?P<late_hour>\d\d?)\.(?P<late_minute>\d\d)$""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _OFFSET = re.compile(r"([+-])(\d\d?):?(\d\d)?$")
 _AFTERNOON = ("p", "P", "下午", "午後", "오후")
@@ -38,9 +46,16 @@ _MONTH_NUMBERS = {n[:cut]: m for m, n in enumerate(_MONTHS.split(), 1) for cut i
 _FILLERS = {n[:cut] for n in f"{_WEEKDAYS} st nd rd th at of".split() for cut in (3, None)}
 # RFC 822's zones, and common ones that dateparser lacks or takes for a rarer namesake.
 _ZONE_HOURS = {
-    **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "BST": 1, "IST": 5.5, "ET": -5, "PT": -8},
+    **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "BST": 1, "IST": 5.5},
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"CET": 1, "CEST": 2, "MET": 1, "MEST": 2, "MEZ": 1, "MESZ": 2},
+}
+# These name a place, whose offset changes in summer.
+_ZONE_PLACES = {
+    "ET": "America/New_York",
+    "CT": "America/Chicago",
+    "MT": "America/Denver",
+    "PT": "America/Los_Angeles",
 }
 # Day 0 of Excel's serial dates, and the serials of 1927 to 2119.
 _EXCEL_START = datetime(1899, 12, 30, tzinfo=UTC)
@@ -94,7 +109,9 @@ class DateReader:
             return datetime.fromisoformat(written)
         except ValueError:
             written = " ".join(unicodedata.normalize("NFKC", written).split())
-        clock = _CLOCK.search(written)
+        if not (clock := _CLOCK.search(written)):
+            written = _LOOSE_CLOCK.sub(_with_colon, written)
+            clock = _CLOCK.search(written)
         rest = f"{written[: clock.start()]} {written[clock.end() :]}" if clock else written
         day = self._day(rest.strip(" ,"))
         return datetime.combine(day, _time(clock) if clock else time()) if day else None
@@ -166,19 +183,29 @@ def _day_in_any_language(written: str) -> date | None:
     return date(moment.year, moment.month, moment.day) if moment else None
 
 
+def _with_colon(clock: re.Match[str]) -> str:
+    hour, minute = clock["hour"] or clock["late_hour"], clock["minute"] or clock["late_minute"]
+    return f"{hour}:{minute or '00'}"
+
+
 def _time(clock: re.Match[str]) -> time:
     hour = int(clock["hour"])
     if half := clock["after"] or clock["before"]:
         hour = hour % 12 + 12 * (half.startswith(_AFTERNOON) or hour > 12)
-    microsecond = int(float(clock["fraction"] or 0) * 1e6)
+    microsecond = int(float(f"0.{clock['fraction'] or 0}") * 1e6)
     zone = _zone(clock["zone"] or "Z")
     return time(hour, int(clock["minute"]), int(clock["second"] or 0), microsecond, zone)
+
+
+_places = cache(available_timezones)
 
 
 @lru_cache(maxsize=1024)
 def _zone(written: str) -> tzinfo:
     if written in _ZONE_HOURS:
         return timezone(timedelta(hours=_ZONE_HOURS[written]))
+    if "/" in (place := _ZONE_PLACES.get(written, written)) and place in _places():
+        return ZoneInfo(place)
     if match := _OFFSET.search(written):
         offset = timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
         return timezone(-offset if match[1] == "-" else offset)

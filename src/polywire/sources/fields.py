@@ -7,7 +7,7 @@ import polars as pl
 
 from polywire.records import Kind
 from polywire.sources.cells import as_text
-from polywire.sources.columns import Columns, name_key, post_authors, post_marks
+from polywire.sources.columns import Columns, find_name, name_key, post_authors, post_marks
 from polywire.sources.markup import MARKUP, plain_text
 
 # Terminal colour codes, control characters that are not white space, and stray byte-order marks.
@@ -15,6 +15,7 @@ _NOT_TEXT = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]"
 # Accents, kana marks and Hangul letters stored apart, as on macOS, make equal words differ.
 _LOOSE_MARKS = r"[\u0300-\u036f\u3099\u309a\u1160-\u11ff]"
 CLOCK_ONLY = r"(?i)^\d\d?:\d\d(:\d\d)? ?([ap]m)?$"
+_CLOCK_NAMES = {"time", "uhrzeit", "heure", "hora", "ora", "время"}
 # What R, pandas, databases and spreadsheets write for a missing value.
 _PLACEHOLDERS = [
     "",
@@ -52,6 +53,10 @@ def extract_fields(frame: pl.DataFrame, columns: Columns) -> Fields:
         empty = [""] if field == "id" else _PLACEHOLDERS
         merged[field], used[field] = _first_filled(available, names, frame.height, empty)
     merged["title"] = merged["title"].str.replace_all(r"\s{2,}|[\t\r\n]", " ")
+    hit = find_name(available, "hit_sentence")
+    if hit and columns.text is None and find_name(used["text"], "opening_text"):
+        merged["text"] = _with_hits(merged["text"], _filled(available[hit], _PLACEHOLDERS))
+        used["text"] = list(dict.fromkeys([*used["text"], hit]))
     merged["published"] = add_clock(merged["published"], available)
     posts = _posts(available, columns, merged["title"])
     if posts.any() and columns.source is None:
@@ -112,10 +117,16 @@ def _filled(column: pl.Series, empty: list[str]) -> pl.Series:
     return texts.scatter(texts.is_in(empty).arg_true(), None)
 
 
+def _with_hits(texts: pl.Series, hits: pl.Series) -> pl.Series:
+    """Meltwater gives two excerpts, and often only the hit sentence names the subject."""
+    is_new = ~pl.lit(texts).str.contains(pl.lit(hits).str.strip_chars(".… "), literal=True)
+    return pl.select(pl.when(is_new).then(texts + "\n" + hits).otherwise(texts)).to_series()
+
+
 def add_clock(dates: pl.Series, available: dict[str, pl.Series]) -> pl.Series:
     """Join a Time column to a Date column that has no time of day."""
     for name, column in available.items():
-        if name_key(name) == "time":
+        if name_key(name) in _CLOCK_NAMES:
             clocks = _filled(column, _PLACEHOLDERS)
             days = dates.str.strip_suffix("T00:00:00")
             apart = clocks.str.contains(CLOCK_ONLY) & ~days.str.contains(":")

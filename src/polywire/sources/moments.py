@@ -1,12 +1,12 @@
 """The ends of a period as people write them: "7d", "2026-03-11"."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import TypeAlias
 
 from polywire.errors import InputError
 
-When: TypeAlias = datetime | timedelta | str | None
+When: TypeAlias = datetime | date | timedelta | str | None
 """A moment, or a span back from some other moment."""
 
 _PERIOD = re.compile(r"([0-9]{1,5})\s*([hdwy])", re.IGNORECASE)
@@ -22,8 +22,8 @@ def read_period(written: str) -> timedelta:
 def read_moment(given: When, back_from: datetime, *, end_of_day: bool = False) -> datetime | None:
     """In UTC. With `end_of_day`, a day that is written without a time is over at that moment."""
     try:
-        if isinstance(given, str):
-            given = _parse(given, end_of_day)
+        if given is not None and not isinstance(given, datetime | timedelta):
+            given = _parse(str(given), end_of_day)
         if isinstance(given, timedelta):
             return back_from - given
         if given is None:

@@ -5,9 +5,9 @@ import gzip
 import io
 import sys
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import IO, Any
 
@@ -130,8 +130,7 @@ def read_lines(
 
 def read_aligned(first: Path, second: Path) -> Iterator[tuple[int, str, str]]:
     """The number of each line that either file fills, and that line of both, trimmed."""
-    # Corpora hold stray carriage returns, and a break at one would shift all later pairs.
-    lines = zip_longest(*(read_lines(path, newline="\n") for path in (first, second)))
+    lines = zip_longest(_corpus_lines(first), _corpus_lines(second))
     for number, (one, other) in enumerate(lines, 1):
         texts = (one or "").strip(), (other or "").strip()
         if not any(texts):
@@ -140,6 +139,16 @@ def read_aligned(first: Path, second: Path) -> Iterator[tuple[int, str, str]]:
             short, long = (first, second) if one is None else (second, first)
             raise InputError(f"{short} ends before line {number:,} of {long}: not aligned")
         yield number, *texts
+
+
+def _corpus_lines(path: Path) -> Iterable[str]:
+    """A carriage return ends a line only in a file with no line feed.
+
+    Corpora hold stray carriage returns, and a break at one would shift all later pairs.
+    """
+    lines = read_lines(path, newline="\n")
+    first = next(lines, "")
+    return chain([first] if first.endswith("\n") else io.StringIO(first, newline=""), lines)
 
 
 def _encoding(path: Path, content_type: str | None) -> str:

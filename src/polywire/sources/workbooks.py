@@ -9,7 +9,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,20 @@ _DAMAGE = (
 
 def read_workbook(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
     """The sheet that looks most like the table wanted, and any others with the same columns."""
+    with _opened(path) as book:
+        yield from _read_sheets(path, book, expected)
+
+
+def count_sheets(path: Path) -> int:
+    """How many sheets hold anything. Old versions of Excel add two empty ones."""
+    with _opened(path) as book:
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()
+        return len(book.chartsheets) + sum(any(map(any, s.values)) for s in book.worksheets)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
         with open_bytes(path) as file:
             archive = zipfile.ZipFile(file)
@@ -54,7 +68,7 @@ def read_workbook(path: Path, expected: Collection[str]) -> Iterator[Chunk]:
             warnings.filterwarnings("ignore", module="openpyxl")
             book = openpyxl.load_workbook(file, read_only=True, data_only=_is_calculated(archive))
             with closing(book):
-                yield from _read_sheets(path, book, expected)
+                yield book
     except _DAMAGE as error:
         raise InputError(f"{path} is damaged, encrypted or not an xlsx file: {error}") from error
 
