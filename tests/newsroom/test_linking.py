@@ -157,6 +157,26 @@ def test_a_large_import_is_compared_with_its_own_stories_however_early_they_came
     assert len(tag_linker[-1]) <= 40
 
 
+def test_one_large_story_does_not_crowd_the_others_out_of_a_round(room, tag_linker, monkeypatch):
+    monkeypatch.setattr(window, "_MOST_CONTEXT", 30)
+    monkeypatch.setattr(window, "_SMALL_WINDOW", 1)
+    match, day = "football cup final penalties keeper saves stadium #cup", "item {} of the day #day"
+    room.add([*(report(f"{n}", day.format(n)) for n in range(100)), report("cup", match)])
+    room.add([report("more", day.format("7 again")), report("new", f"{match} again")])
+    assert story_of(room)["new"] == story_of(room)["cup"]
+    assert len(tag_linker[-1]) <= 32
+
+
+def test_a_story_that_a_round_sees_only_in_part_is_not_split(room, tag_linker, monkeypatch):
+    monkeypatch.setattr(window, "_MOST_CONTEXT", 2)
+    monkeypatch.setattr(window, "_SMALL_WINDOW", 1)
+    monkeypatch.setattr(window, "_NEIGHBOURS", 1)
+    bridge = report("bridge", "football cup final penalties keeper saves stadium #a #b")
+    room.add([report("a", "item of the day #a"), report("b", "item of the week #b"), bridge])
+    room.add([report("new", "item of the day again #a")])
+    assert len(set(story_of(room).values())) == 1
+
+
 def test_posts_react_to_stories_and_never_make_or_merge_one(room, tag_linker):
     room.add([report("early", "", text="Shaking! #quake", kind="post")])
     assert room.get_top_stories() == []

@@ -65,14 +65,14 @@ def _settled_beside(new: Encoded) -> Callable[[Item], bool]:
 
 def _link(
     new: Encoded,
-    context: Encoded,
+    context: Context,
     encoder: Encoder,
     verifier: Verifier | None,
     is_settled: Callable[[Item], bool],
 ) -> list[Group]:
-    """The linker's groups. The settled articles of one story stay together."""
+    """The linker's groups. A story's settled articles stay together, as do all of a cut one."""
     together = context.items + new.items
-    known = [item.story if is_settled(item) else -1 for item in context.items]
+    known = [at.story if is_settled(at) or at.story in context.cut else -1 for at in context.items]
     known += [-1] * len(new.items)
     linking = link_stories(
         [item.article for item in together],

@@ -41,6 +41,8 @@ class Encoded:
 class Context(Encoded):
     is_whole: bool
     """It has every linked article of the window."""
+    cut: set[int]
+    """The stories of which it lacks articles."""
 
 
 def window_around(new: Sequence[Item]) -> stories.Window:
@@ -52,11 +54,14 @@ def window_around(new: Sequence[Item]) -> stories.Window:
 def context_of(db: Transaction, new: Encoded) -> Context:
     """The window's articles or, if they are many, those of the stories nearest to the new items."""
     story_of = stories.linked_articles(db, window_around(new.items))
-    nearest = dict.fromkeys(story_of[key] for key in near_to(db, new, list(story_of)))
-    place = {story: n for n, story in enumerate(nearest)}
+    near = near_to(db, new, list(story_of))
+    place = {story: n for n, story in enumerate(dict.fromkeys(story_of[key] for key in near))}
     ranked = sorted((place[story], key) for key, story in story_of.items() if story in place)
-    found = Encoded.load(db, (key for _, key in ranked[:_MOST_CONTEXT]))
-    return Context(found.items, found.rows, is_whole=len(found.items) == len(story_of))
+    # Whole stories alone would fill the context before the last new items had their nearest in it.
+    keys = list(dict.fromkeys([*near[: len(new.items)], *(key for _, key in ranked)]))
+    found = Encoded.load(db, keys[:_MOST_CONTEXT])
+    cut = {story_of[key] for key in keys[_MOST_CONTEXT:]}
+    return Context(found.items, found.rows, len(found.items) == len(story_of), cut)
 
 
 def near_to(db: Transaction, new: Encoded, keys: list[int]) -> list[int]:
