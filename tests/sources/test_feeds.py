@@ -148,6 +148,23 @@ def test_the_source_is_the_publisher_and_not_a_go_between(item, source):
     assert only_article(f"<title>A</title>{item}").source == source
 
 
+CAPTION = '<media:description type="plain">The old town, seen from above</media:description>'
+
+
+@pytest.mark.parametrize(
+    ("item", "text"),
+    [
+        (f"<description>Shaking</description><media:content>{CAPTION}</media:content>", "Shaking"),
+        (f"{CAPTION}<description>Shaking</description>", "Shaking"),
+        (f"<media:group>{CAPTION}</media:group>", "The old town, seen from above"),
+    ],
+    ids=["in a picture", "in the item", "of a video"],
+)
+def test_a_caption_is_the_text_only_where_there_is_no_other(item, text):
+    content = rss(item).replace(b"<rss", b'<rss xmlns:media="http://search.yahoo.com/mrss/"')
+    assert parse_feed(content).entries[0].article.text == text
+
+
 def test_only_web_links_are_kept():
     assert only_article("<title>A</title><link>javascript:alert(1)</link>").url == ""
 
@@ -180,6 +197,11 @@ def test_content_that_names_a_file_does_not_open_it(save):
 def test_expanding_entities_are_refused(parse, value):
     with pytest.raises(InputError, match="entities that expand"):
         parse(rss("<title>&a;</title>", prolog=f'<!DOCTYPE rss [<!ENTITY a "{value}">]>'))
+
+
+def test_an_article_may_quote_an_entity():
+    item = '<title>A</title><description><![CDATA[<!ENTITY a "aaa">]]></description>'
+    assert len(parse_feed(rss(item, prolog='<?xml version="1.0"?>\n')).entries) == 1
 
 
 def test_an_external_entity_is_not_read(save):

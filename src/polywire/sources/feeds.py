@@ -23,6 +23,10 @@ from polywire.text.language import detect_language, normalize_language
 MAX_FEED_BYTES = 64 * MEGABYTE
 # An entity that stands for more than one character can be made to fill any memory.
 _EXPANDING_ENTITY = re.compile(r"""<!ENTITY\s+(?!%)\S+\s+(["'])(?!(?:&#\w{1,8};|[^&])?\1)""")
+# Without a DOCTYPE before the root, "<!ENTITY" is only something that an article says.
+_NO_DOCTYPE = re.compile(r"(?:<\?[^<>]*>\s*)*<\w")
+# feedparser takes a picture's caption for the entry's own text, but keeps an unknown element apart.
+_CAPTION_TAG = re.compile(r"<(/?)media:description\b[^<>]*?(/?)>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +74,7 @@ def parse_feed(content: bytes, *, url: str = "", content_type: str | None = None
 
 
 def refuse_expanding_entities(xml: str) -> None:
-    if _EXPANDING_ENTITY.search(xml):
+    if not _NO_DOCTYPE.match(xml) and _EXPANDING_ENTITY.search(xml):
         raise InputError("the document defines XML entities that expand, which are not read")
 
 
@@ -82,7 +86,7 @@ def _parse_xml(text: str, url: str) -> Feed:
         # A stream, since feedparser opens a string as a path or URL. With no base address, which
         # it would join to GUIDs too. Its sanitiser is slow, and no markup survives here anyway.
         parsed = feedparser.parse(
-            io.BytesIO(text.encode()),
+            io.BytesIO(_CAPTION_TAG.sub(r"<\1media:caption\2>", text).encode()),
             response_headers={"content-type": "application/xml; charset=utf-8"},
             resolve_relative_uris=False,
             sanitize_html=False,
@@ -99,7 +103,8 @@ def _parse_xml(text: str, url: str) -> Feed:
             title=_xml_text(entry.get("title_detail")),
             text=max(
                 map(_xml_text, [*entry.get("content", []), entry.get("summary_detail")]), key=len
-            ),
+            )
+            or plain_text(_field(entry, "media_caption")),
             published=_field(entry, "published") or _field(entry, "created"),
             # Asked for a missing "updated", feedparser's own look-up answers with "published".
             updated=dict.get(entry, "updated") or "",
