@@ -170,6 +170,16 @@ def test_full_text_replaces_a_teaser_only_when_asked_and_outlives_an_edit(room, 
     assert room.count_waiting() == 0
 
 
+def test_a_page_that_the_deadline_cuts_off_is_fetched_by_the_next_update(room, web):
+    web.pages |= {"/feed": rss(), "/quake": lambda _: web.closing.wait() and None}
+    room.add(URL, full_text=True)
+    web.pages["/feed"] = rss(QUAKE)
+    room.update(deadline=1)
+    web.pages["/quake"] = ARTICLE
+    room.update()
+    assert len(room.search("rescuers", meaning=False)) == 1
+
+
 def test_full_text_follows_no_link_into_a_private_network(room, web):
     web.pages |= {"/feed": rss(QUAKE | {"link": "http://10.1.2.3/quake"}), "/quake": ARTICLE}
     room.add(URL, full_text=True)

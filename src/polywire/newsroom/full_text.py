@@ -1,5 +1,7 @@
 """Fetching the pages behind teasers, for feeds whose owner asked for that."""
 
+import time
+
 from polywire.progress import log, progress
 from polywire.store import entries, feeds, items, tasks, tones
 from polywire.store.database import Database
@@ -22,6 +24,8 @@ def fetch_full_texts(database: Database, deadline: float, *, allow_private: bool
     failed = 0
     with progress("Fetching pages", len(requests), "pages") as advance:
         for position, reply in fetch_all(requests, deadline):
+            if reply.error and time.monotonic() >= deadline:
+                continue
             item = waiting[position]
             text = "" if reply.error else article_text(reply)
             failed += not text
