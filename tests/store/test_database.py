@@ -142,3 +142,10 @@ polywire.Newsroom("news.db", encoder={str(tiny_model)!r}, classifier="none").add
         room.add(source)
         assert room.get_table()["story"].count() == room.count_items() == 60
     assert is_sound(tmp_path / "news.db")
+
+
+def test_connect_is_given_its_options_by_name_as_python_3_15_requires(tmp_path, monkeypatch):
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda path, **options: connect(path, **options))
+    with Newsroom(tmp_path / "news.db") as room:
+        assert room.count_items() == 0

@@ -111,7 +111,7 @@ class Database:
         address = f"{self.path.as_uri()}?mode={mode}"
         with (
             _explained(self.path),
-            closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True)) as db,
+            closing(sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True)) as db,
         ):
             try:
                 return schema.version_of(db)
@@ -127,7 +127,7 @@ class Database:
                 db = self._idle.pop()
             except IndexError:
                 db = sqlite3.connect(
-                    self.path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                    self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
                 )
                 db.executescript(_CONNECTION_SETTINGS)
             try:
