@@ -19,6 +19,8 @@ from polywire.evaluation.stories import score_judgements
 from polywire.sources.table import read_frame, read_table
 from polywire.stories.encoding import story_encoder
 
+SUBJECTS = "Trump Obama Biden Facebook Clinton Sanders China Iran Russia Romney Senate FBI".split()  # noqa: SIM905
+
 
 def allsides(stories):
     frame = read_frame(DATA / "stories/allsides-train.jsonl")
@@ -41,6 +43,21 @@ def translated_extracts(paragraphs, languages_each, paragraphs_a_page=2):
     return pl.DataFrame(rows)
 
 
+def small_files():
+    """Kinds of file with a handful of rows: on one event, and on several that share a name."""
+    events = allsides(2676).partition_by("story")
+    kinds = {
+        "one event": events[:60],
+        "five events on one subject": [],
+        "three, three rows each": [],
+    }
+    for name in SUBJECTS:
+        own = [rows for rows in events if rows["title"].str.contains(name).all()]
+        kinds["five events on one subject"].append(pl.concat(rows[:1] for rows in own[:5]))
+        kinds["three, three rows each"].append(pl.concat(own[:3]))
+    return kinds
+
+
 def development_sets():
     sample = read_frame(str(files("polywire") / "sample/news.jsonl")).rename({"event": "story"})
     return {
@@ -59,6 +76,12 @@ def main():
         for mode, encoder in encoders.items():
             scores = bcubed(link_table(read_table(frame), encoder).story, frame["story"].to_list())
             print(f"{name}, {mode}: {scores.f1:.3f} ({scores.precision:.3f}, {scores.recall:.3f})")
+    for name, frames in small_files().items():
+        found = (link_table(read_table(frame), encoders["fast"]).story for frame in frames)
+        scores = [
+            bcubed(s, frame["story"].to_list()).f1 for s, frame in zip(found, frames, strict=True)
+        ]
+        print(f"small files, {name}: {sum(scores) / len(scores):.3f}")
     articles, pairs = semeval_pairs("semeval22", held_out=False)
     print(score_judgements(polywire.score_pairs(articles, pairs, model=encoders["fast"])))
 

@@ -62,7 +62,29 @@ def test_a_file_where_all_differ(find):
 
 
 def test_every_row_names_one_company(find):
-    assert f1(find(list(ONE_COMPANY)), ONE_COMPANY.values()) > 0.9
+    assert f1(find(list(ONE_COMPANY)), ONE_COMPANY.values()) == 1
+
+
+@pytest.mark.parametrize("name", ["Velmora", "Halvard Karsten"])
+def test_a_few_events_of_one_company_stay_apart(find, name):
+    headlines = [
+        f"{name} recalls 40,000 kettles after reports of burns from a loose lid",
+        f"Warehouse staff at {name} vote to strike over pay in the week before the holidays",
+        f"National cycling team signs a four-year sponsorship deal with {name}",
+        f"{name} picks the port city of Tarsk for its first battery plant",
+    ]
+    assert find(headlines)["story"].to_list() == [1, 2, 3, 4]
+
+
+def test_a_notice_in_place_of_every_text_changes_nothing(find):
+    notice = "Subscribe now to read this article in full. Already a subscriber? Sign in here."
+    rows = [{"title": title, "text": notice} for title in ONE_COMPANY]
+    assert find(rows)["story"].equals(find(list(ONE_COMPANY))["story"])
+
+
+def test_one_report_under_two_headlines_is_a_copy(find):
+    rows = [{"title": title, "text": ". ".join(ONE_COMPANY)} for title in list(ONE_COMPANY)[:2]]
+    assert find(rows)["duplicate_of"].to_list() == [None, "1"]
 
 
 @pytest.mark.parametrize(

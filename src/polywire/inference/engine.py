@@ -99,9 +99,7 @@ class Engine:
             # A lone surrogate is not Unicode, and the tokenizer refuses it.
             starts = [texts[row][:cut].encode(errors="replace").decode() for row in waiting]
             tokenizer = self.tokenizer_for(starts)
-            encodings = tokenizer.encode_batch_fast(
-                starts, add_special_tokens=False
-            )
+            encodings = tokenizer.encode_batch_fast(starts, add_special_tokens=False)
             found.update(zip(waiting, encodings, strict=True))
             waiting = [
                 row

@@ -9,6 +9,7 @@ from polywire.records import Article, Indices
 from polywire.stories.copies import find_originals
 from polywire.stories.encoding import story_text
 from polywire.stories.groups import Groups
+from polywire.stories.notices import without_notices
 from polywire.stories.wording import Wording
 from polywire.text.counts import Occurrences
 from polywire.text.matrices import Sparse, numbered, summed
@@ -33,6 +34,7 @@ class Originals:
 
     @classmethod
     def among(cls, articles: Sequence[Article]) -> "Originals":
+        articles = without_notices(articles)
         found = Occurrences.find([story_text(article) for article in articles])
         times = np.array([a.published.timestamp() if a.published else np.nan for a in articles])
         days = ((times - np.nanmax(times, initial=0)) / _DAY).astype(np.float32)

@@ -19,6 +19,8 @@ from polywire.text.matrices import summed
 # held against a pair, since a big story is its own crowd.
 _WORD_CROWDING = (0.04, 0.15)
 _MEANING_CROWDING = (0.06, 0.38)
+# Among a few articles in a language no crowd can show, and yet they often share a subject.
+_FEW_ARTICLES, _UNKNOWN_CROWD = (4, 14), 3.0
 # Where two groups in different languages are not both encoded, nothing speaks for them.
 _UNSEEN = -1.0
 # A language can be misread, so each pair may also pass by the rule for the other kind, with this
@@ -74,6 +76,8 @@ class Score:
             within = np.maximum(within, across - _HANDICAP)
             across = np.maximum(across, alone[seen] - _HANDICAP)
             score[seen] = np.where(same[seen], within, across) + setting[seen]
+        company = np.bincount(self.language, self.groups.size)[self.language[first]]
+        score -= same * np.interp(company, _FEW_ARTICLES, [_UNKNOWN_CROWD, 0])
         return score.astype(np.float32)
 
     def seen(self, first: Indices, second: Indices) -> tuple[Indices, Indices]:

@@ -22,6 +22,9 @@ _UNTITLED_HEADLINE_WORDS = 14
 _LEAD_WORDS, _LEAD_WEIGHT = 50, 0.15
 # A name is capitalised and not too common or, in a script without capitals, rare.
 _COMMON_SHARE, _RARE_SHARE = 0.2, 0.002
+# What every headline names is the input's subject. However rare elsewhere, it counts as a word
+# that this share of all articles have, or five events of one firm would pass for one.
+_NEARLY_ALL, _FEWEST_HEADLINES, _SUBJECT_SHARE = 0.9, 3, 0.03
 # The shares of the text, its headline, its names and its numbers in the cosine of two articles.
 _SHARES = (0.55, 0.27, 0.15, 0.03)
 _SHARES_ACROSS_LANGUAGES = (0.65, 0.35)
@@ -51,6 +54,9 @@ class Wording:
         text, headline = (sparse.vstack(each, "csr") for each in zip(*counted, strict=True))
         language, vocabulary = numbered(languages), found.vocabulary
         expected = expected_shares(text, vocabulary, languages)
+        subject = _subject(headline, found.spellings)
+        is_subject = np.isin(expected.indices, subject)
+        expected.data[is_subject] = np.maximum(expected.data[is_subject], _SUBJECT_SHARE)
         stem = numbered(word if word[0].isdigit() else word[:_STEM_LETTERS] for word in vocabulary)
         figures = np.flatnonzero([word[0].isdigit() for word in vocabulary])
 
@@ -61,7 +67,7 @@ class Wording:
         parts = [
             terms(text, np.arange(len(stem)), stem),
             terms(headline, np.arange(len(stem)), stem),
-            terms(text, *_names(found.spellings, expected)),
+            terms(text, *_names(found.spellings, expected, subject)),
             terms(text, figures, np.arange(len(figures))),
         ]
         del text, headline
@@ -89,10 +95,19 @@ def _counts(found: Occurrences, title_lengths: Indices) -> tuple[Sparse, Sparse]
     )
 
 
-def _names(spellings: list[str], expected: Sparse) -> tuple[Indices, Indices]:
+def _subject(headline: Sparse, spellings: list[str]) -> Indices:
+    """The names in nearly every headline, if there are enough headlines to tell."""
+    count = headline.shape[0]
+    holding = np.bincount(headline.indices[headline.data > 1], minlength=len(spellings))
+    usual = np.flatnonzero(holding >= max(_NEARLY_ALL * count, _FEWEST_HEADLINES))
+    return usual[[not (spellings[w].islower() or spellings[w][0].isdigit()) for w in usual]]
+
+
+def _names(spellings: list[str], expected: Sparse, subject: Indices) -> tuple[Indices, Indices]:
     """The words that look like names, and a number for each one's skeleton."""
     shares: Floats = np.zeros(len(spellings), dtype=np.float32)
     np.maximum.at(shares, expected.indices, expected.data)
+    shares[subject] = 1  # Or it would be all the names of a headline that has no other.
     words = [
         number
         for number, (word, share) in enumerate(zip(spellings, shares.tolist(), strict=True))
