@@ -19,12 +19,19 @@ from polywire.text.language import detect_language, language_name, normalize_lan
         ("Путин", "ru"),
         ("@the_weather_office @breaking_news https://example.org/the-story قال الوزير", "ar"),
         ("The minister\x00 resigned on Monday\x85 after the vote \ud83d", "en"),
+        ("La Tunisie tenue en échec par l'Angola", "fr"),
+        ("Barcelona fires Luis de la Fuente after the defeat in La Liga", "en"),
         ("12:30 👍", "und"),
         ("", "und"),
     ],
 )
 def test_detects(text, code):
     assert detect_language(text) == code
+
+
+@pytest.mark.parametrize("text", ["ሰላም", "ትራምፕ ተናገሩ", "ترامب", "کراچی"])
+def test_a_few_words_in_another_script_are_not_russian(text):
+    assert detect_language(text) != "ru"
 
 
 def test_a_hint_decides_only_in_doubt():

@@ -9,12 +9,14 @@ import pycld2
 
 from polywire.errors import InputError
 from polywire.records import UNKNOWN_LANGUAGE
+from polywire.text.small_words import language_by_small_words
 
 # Time grows with length, so the start of a text is tried first, and more only if it leaves doubt.
 _FIRST_CHARACTERS = 200
 _MOST_CHARACTERS = 1500
 # Links and handles are in Latin letters whatever the language.
 _NOT_LANGUAGE = re.compile(r"https?://\S+|@\w+")
+_CYRILLIC = re.compile("[а-яА-Я]")
 # CLD2 misses about one Russian headline in ten, calling it unknown or a neighbouring language.
 # For each such answer: letters that point to Russian instead, and letters that rule Russian out.
 _RUSSIAN_SIGNS = {
@@ -40,7 +42,12 @@ def detect_language(text: str, hint: str = UNKNOWN_LANGUAGE) -> str:
     if not reliable:
         if hint != UNKNOWN_LANGUAGE:
             return hint
-        code, _ = _guess(text[:_MOST_CHARACTERS], bestEffort=True, hintLanguageHTTPHeaders="ru")
+        sample = text[:_MOST_CHARACTERS]
+        lean = {"hintLanguageHTTPHeaders": "ru"} if _CYRILLIC.search(sample) else {}
+        code, _ = _guess(sample, bestEffort=True, **lean)
+    if len(text) <= _FIRST_CHARACTERS and (code == "en" or not reliable):
+        least = 2 if code == "en" else 3
+        code = language_by_small_words(_NOT_LANGUAGE.sub(" ", text), least) or code
     if code in _RUSSIAN_SIGNS:
         sample = text[:_MOST_CHARACTERS].lower()
         russian, other = _RUSSIAN_SIGNS[code]
