@@ -1,3 +1,5 @@
+from functools import partial
+
 import polars as pl
 import pytest
 
@@ -70,3 +72,36 @@ def test_a_table_with_nothing_usable_gives_no_briefs():
 def test_an_option_that_cannot_apply_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         polywire.summarize(labelled(1, 1, 1, 1, 1), **options)
+
+
+def write_stories(path, *stories):
+    rows = [{"text": f"{EVENT} {path.stem}", "story": n, "duplicate_of": None} for n in stories]
+    pl.DataFrame(rows).write_csv(path)
+    return path
+
+
+@pytest.mark.parametrize("job", [partial(polywire.summarize, by="story"), polywire.make_report])
+def test_stories_of_separate_runs_are_not_mixed_up(tmp_path, job):
+    first, second = (write_stories(tmp_path / f"{name}.csv", 1, 1, 2) for name in "ab")
+    with pytest.raises(InputError, match="each number their stories from 1"):
+        job([first, second])
+    pl.DataFrame({"text": [CHESS]}).write_csv(second)
+    with pytest.raises(InputError, match=r"b\.csv has no story column"):
+        job([first, second])
+
+
+def test_parts_of_one_run_are_briefed_together(tmp_path):
+    parts = [write_stories(tmp_path / "a.csv", 1, 2), write_stories(tmp_path / "b.csv", 1, 3)]
+    assert polywire.summarize(parts, by="story")["articles"].to_list() == [2, 1, 1]
+
+
+def test_a_story_column_of_whole_texts_is_not_taken_for_labels(tiny_model):
+    rows = [{"title": "Flood shuts port", "Story": f"{EVENT} {DAMAGE} " * n} for n in (4, 5)]
+    assert polywire.summarize(rows, by="story", model=tiny_model)["story"].to_list() == [1]
+
+
+def test_an_ambiguous_date_stops_only_what_needs_it():
+    rows = [{"text": EVENT, "date": "10/03/2024", "story": 1}]
+    assert polywire.summarize(rows)["summary"].to_list() == [EVENT]
+    with pytest.raises(InputError, match="day first or month first"):
+        polywire.summarize(rows, by="story")

@@ -21,3 +21,11 @@ def test_the_public_names_need_no_extra():
     loaded = imported_by("from polywire import *")
     assert "polywire.batch.stories" in loaded
     assert not loaded & {"torch", "transformers", "ctranslate2", "distributed"}
+
+
+def test_a_result_without_all_the_rows_never_replaces_its_input(cli, tmp_path):
+    news, content = tmp_path / "news.csv", "id,text\na,Rain\nb,Snow\n"
+    news.write_text(content)
+    for command in ("similar", news, "rain"), ("pairs", news, tmp_path / "pairs.csv"):
+        assert "replace its own input" in cli(*command, "-o", news).err
+    assert news.read_text() == content

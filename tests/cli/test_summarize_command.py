@@ -40,9 +40,7 @@ def test_a_bad_output_is_refused_before_the_input_is_read(cli):
 
 
 def test_briefs_do_not_replace_the_articles(cli, news):
-    assert (
-        "would replace their own input" in cli("summarize", news, "--by", "story", "-o", news).err
-    )
+    assert "would replace its own input" in cli("summarize", news, "--by", "story", "-o", news).err
     assert "url" in news.read_text()
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from polywire.batch.archive import link_archive
-from polywire.batch.given_stories import label_numbers, note_use, story_column
+from polywire.batch.given_stories import GivenStories, numbered_labels
 from polywire.batch.stories import Model, encoder_for, linker
 from polywire.batch.vector_cache import cached_rows
 from polywire.batch.workers import Workers
@@ -22,7 +22,7 @@ from polywire.reports.analyst.scope import Scope, Topic
 from polywire.sentiment.model import ToneModel
 from polywire.sources.columns import Columns
 from polywire.sources.moments import When
-from polywire.sources.table import Inputs, Table, read_table
+from polywire.sources.table import Inputs, Table, joined, read_batches
 from polywire.stories.assembling import assemble
 from polywire.text.language import read_languages
 
@@ -50,7 +50,7 @@ def make_report(
     that briefs should be in. Stories and tones that the input already has are used as they are.
     """
     topic, layout = Topic(about), Layout(title, top, sentences, read_languages(lang))
-    table = read_table(inputs, columns)
+    table, labels, name = _read(inputs, columns, encoder)
     scope = Scope.choose(since, until, [article.published for article in table.articles])
     kept = [
         place
@@ -58,12 +58,9 @@ def make_report(
         if scope.admits(article.published) and topic.admits(article)
     ]
     articles = [table.articles[place] for place in kept]
-    column = story_column(table)
-    loaded, labels = None, {}
-    if column:
-        note_use(column, encoder)
-        numbers = label_numbers(table, column)
-        labels = dict(zip(numbers.tolist(), table.frame[column].gather(table.rows), strict=True))
+    loaded = None
+    if labels is not None:
+        numbers = numbered_labels(labels)
         stories = assemble(articles, numbers[kept])
     elif articles:
         loaded = encoder_for(encoder)
@@ -77,12 +74,26 @@ def make_report(
     mentions = with_tones(
         _mentions(stories, given), lambda waiting: _score(waiting, topic, classifier, loaded)
     )
-    report = compile_report(mentions, scope, topic, layout, Path(table.name).name)
-    if column is None:
+    report = compile_report(mentions, scope, topic, layout, name)
+    if labels is None:
         return report
-    label = pl.col("story").replace_strict(labels, return_dtype=table.frame[column].dtype)
+    label = pl.col("story").replace_strict(
+        dict(zip(numbers.tolist(), labels, strict=True)), return_dtype=labels.dtype
+    )
     figures, items = (each.with_columns(label) for each in (report.story_figures, report.items))
     return replace(report, story_figures=figures, items=items)
+
+
+def _read(
+    inputs: Inputs, columns: Columns | None, encoder: Model
+) -> tuple[Table, pl.Series | None, str]:
+    """The whole input, its articles' stories if it gives them, and what to call it."""
+    batches, given = list(read_batches(inputs, columns)), GivenStories(encoder)
+    for batch in batches:
+        given.add(batch)
+    first, *others = dict.fromkeys(batch.name for batch in batches)
+    name = Path(first).name + (f" and {len(others):,} more" if others else "")
+    return joined(batches), given.labels(), name
 
 
 def _mentions(stories: Sequence[Story], tones: dict[str, Tone]) -> list[Mention]:

@@ -45,7 +45,7 @@ def sentiment_batches(
 ) -> Iterator[pl.DataFrame]:
     """`score_sentiment` a batch at a time, for files of any size."""
     work = partial(_tones, model, about if isinstance(about, str) else tuple(about))
-    for table, tones in workers.run_rows(work, read_batches(inputs, columns)):
+    for table, tones in workers.run_rows(work, read_batches(inputs, columns, dated=False)):
         yield table.with_results(**tones.to_dict())
 
 

@@ -9,14 +9,13 @@ import numpy as np
 import polars as pl
 
 from polywire.batch.archive import link_archive
-from polywire.batch.given_stories import note_use, numbered_labels, story_column
+from polywire.batch.given_stories import GivenStories, numbered_labels
 from polywire.batch.spool import Spool
 from polywire.batch.stories import Model, linker
 from polywire.batch.workers import ALL_CORES, Workers
 from polywire.briefs.writing import brief_story
 from polywire.progress import progress
 from polywire.records import Article, Floats, Indices
-from polywire.sources.cells import stack
 from polywire.sources.table import Table
 from polywire.stories.assembling import assemble
 from polywire.stories.linking import biggest_first
@@ -55,8 +54,11 @@ def brief_batches(
 ) -> Iterator[pl.DataFrame]:
     """Biggest story first. A long input waits on disk meanwhile."""
     with closing(Spool[Article](LEAST_ARTICLES)) as articles:
-        labels = _spool(tables, articles, model)
-        linking = None
+        given = GivenStories(model)
+        for table in tables:
+            articles.extend(table.articles)
+            given.add(table)
+        labels, linking = given.labels(), None
         if labels is None:
             linking = link_archive(articles, linker(model), workers)
             story, labels = linking.story, pl.Series("story", linking.story + 1, pl.Int64)
@@ -78,19 +80,6 @@ def brief_batches(
                 firsts = rows[np.unique(story[rows], return_index=True)[1]]
                 yield briefs.select(labels.gather(firsts), pl.all())
                 advance(len(rows))
-
-
-def _spool(tables: Iterable[Table], articles: Spool[Article], model: Model) -> pl.Series | None:
-    """Fill `articles`, and return their stories' labels if the input has any."""
-    labels, is_given = [], False
-    for table in tables:
-        articles.extend(table.articles)
-        if (column := story_column(table)) and not is_given:
-            note_use(column, model)
-            is_given = True
-        own = table.frame[column].gather(table.rows) if column else [None] * len(table.articles)
-        labels.append(pl.Series("story", own).to_frame())
-    return stack(labels)["story"] if is_given else None
 
 
 def _whole_stories(story: Indices) -> list[Indices]:

@@ -53,7 +53,7 @@ def summary_batches(
 ) -> Iterator[pl.DataFrame]:
     """`summarize` a batch at a time."""
     check_length(sentences)
-    languages, tables = read_languages(lang), read_batches(inputs, columns)
+    languages, tables = read_languages(lang), read_batches(inputs, columns, dated=by == "story")
     if by == "story":
         # Summaries of single articles start quicker without the linker's libraries.
         from polywire.batch.story_briefs import brief_batches

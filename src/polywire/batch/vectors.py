@@ -32,7 +32,7 @@ def embed(
 ) -> Floats:
     """One unit vector for each input row, from its title and text; zeros if it cannot be used."""
     with Workers(cluster) as workers:
-        tables = read_batches(inputs, columns)
+        tables = read_batches(inputs, columns, dated=False)
         return np.concatenate(list(vector_batches(tables, _encoder(model), prompt, workers)))
 
 
@@ -60,7 +60,9 @@ def find_similar(
     limit: int = 10,
 ) -> pl.DataFrame:
     """The rows nearest in meaning to `query`, best first, with their cosine as `score`."""
-    return nearest_rows(read_batches(inputs, columns), query, _encoder(model), limit)[0]
+    return nearest_rows(read_batches(inputs, columns, dated=False), query, _encoder(model), limit)[
+        0
+    ]
 
 
 def nearest_rows(

@@ -9,7 +9,7 @@ from polywire.cli.display import print_brief, print_frame, printable
 from polywire.cli.model_options import EncoderOption
 from polywire.cli.newsroom import open_newsroom
 from polywire.cli.newsroom_options import DatabaseOption
-from polywire.cli.table_options import column_options, is_input
+from polywire.cli.table_options import column_options, keep_inputs
 from polywire.errors import InputError
 from polywire.progress import log
 
@@ -75,8 +75,7 @@ def report(
 
     if output:
         check_report_path(output)
-        if is_input(output, files or ()):
-            raise InputError(f"the report would replace its own input, {output}")
+        keep_inputs(output, files or ())
     options: dict[str, Any] = {"about": about or (), "until": until, "title": title, "top": top}
     options |= {"sentences": sentences, "lang": lang} | ({"since": since} if since else {})
     if files:

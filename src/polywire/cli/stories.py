@@ -17,6 +17,7 @@ from polywire.cli.table_options import (
     JsonOption,
     OutputOption,
     column_options,
+    keep_inputs,
 )
 from polywire.errors import InputError, OutputError
 from polywire.progress import log
@@ -113,6 +114,7 @@ def pairs(
 
     if output:
         check_output(output)
+        keep_inputs(output, [articles])
     encoder = open_encoder(**encoding)
     with _verifying(verify, verify_calls, encoding["device"]) as verifier:
         scored = score_pairs(

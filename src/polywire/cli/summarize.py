@@ -11,9 +11,8 @@ from polywire.cli.table_options import (
     FilesArgument,
     OutputOption,
     column_options,
-    is_input,
+    keep_inputs,
 )
-from polywire.errors import OutputError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -52,8 +51,8 @@ def summarize(
 
     if output is not None:
         check_output(output)
-        if by == "story" and is_input(output, files):
-            raise OutputError(f"the briefs would replace their own input, {output}")
+        if by == "story":
+            keep_inputs(output, files)
     with Workers(cluster) as workers:
         batches = summary_batches(files, by, sentences, lang, columns, encoder, workers)
         if output:

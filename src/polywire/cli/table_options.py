@@ -81,6 +81,12 @@ def is_input(output: Path, files: Iterable[Path]) -> bool:
     return exists(output) and any(exists(file) and file.samefile(output) for file in files)
 
 
+def keep_inputs(output: Path, files: Iterable[Path]) -> None:
+    """For a result that does not hold all the rows of `files`."""
+    if is_input(output, files):
+        raise OutputError(f"the result would replace its own input, {output}")
+
+
 def _check_one_sheet(path: Path) -> None:
     if path.suffix.lower() != ".xlsx":
         return

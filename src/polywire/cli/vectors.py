@@ -8,7 +8,13 @@ import typer
 from polywire.cli.display import count, deliver, print_frame
 from polywire.cli.model_options import encoder_options
 from polywire.cli.option_groups import Keywords
-from polywire.cli.table_options import ClusterOption, FilesArgument, OutputOption, column_options
+from polywire.cli.table_options import (
+    ClusterOption,
+    FilesArgument,
+    OutputOption,
+    column_options,
+    keep_inputs,
+)
 from polywire.errors import OutputError
 from polywire.progress import log
 
@@ -50,7 +56,9 @@ def embed(
         check_writable(output)
     encoder = Encoder(**encoding)
     with Workers(cluster) as workers:
-        batches = vector_batches(read_batches(files, columns), encoder, prompt, workers)
+        batches = vector_batches(
+            read_batches(files, columns, dated=False), encoder, prompt, workers
+        )
         if output:
             total = write_vectors(batches, encoder.dimension, output)
         else:
@@ -86,8 +94,9 @@ def similar(
 
     if output:
         check_output(output)
+        keep_inputs(output, [file])
     encoder = Encoder(**encoding)
-    nearest, texts = nearest_rows(read_batches(file, columns), query, encoder, limit)
+    nearest, texts = nearest_rows(read_batches(file, columns, dated=False), query, encoder, limit)
     if output:
         deliver(nearest, output)
         return

@@ -83,7 +83,7 @@ def pair_labels(pairs: pl.DataFrame) -> pl.Series:
         if (overall := _overall(pairs)) is None:
             raise InputError("the pairs need a column 'label' (1 or 0) or 'overall' (1 to 4)")
         return pl.select(pl.when(overall <= 2).then(True).when(overall >= 3).then(False))[:, 0]
-    labels = written.fill_null("").str.to_lowercase()
+    labels = written.fill_null("").str.to_lowercase().str.replace(",", ".", literal=True)
     if strange := set(labels) - _YES - _NO - {""}:
         raise InputError(f"a label is 1, 0 or empty, not {min(strange)!r}")
     return pl.select(pl.when(labels != "").then(labels.is_in(_YES)))[:, 0]

@@ -35,9 +35,10 @@ class Reading:
 class Interpreter:
     """Reads the sources of one run, and remembers what must hold across them."""
 
-    def __init__(self, columns: Columns, *, several_sources: bool) -> None:
+    def __init__(self, columns: Columns, *, several_sources: bool, dated: bool = True) -> None:
         self._columns = columns
         self._several_sources = several_sources
+        self._dated = dated
         self._unseen_names = dict(columns.named)
         self._id_counts: Counter[str] = Counter()
         self._rows = 0
@@ -55,6 +56,8 @@ class Interpreter:
             if number == 0:
                 self._check_columns(chunk, fields)
             self._print_mapping(chunk, fields)
+            if not self._dated:
+                fields.values["published"] = [""] * chunk.frame.height
             waiting.append((chunk, fields))
             if self._columns.date_order is None:
                 orders, row = order_evidence(fields.values["published"])

@@ -89,10 +89,17 @@ def add_columns(
     return frame.with_columns(columns)
 
 
-def read_batches(inputs: Inputs | Sources, columns: Columns | None = None) -> Iterator[Table]:
-    """The input in batches, of which no two share an id. Batches may differ in their columns."""
+def read_batches(
+    inputs: Inputs | Sources, columns: Columns | None = None, *, dated: bool = True
+) -> Iterator[Table]:
+    """The input in batches, of which no two share an id. Batches may differ in their columns.
+
+    A job that has no use for dates is not `dated`, so that an ambiguous one does not stop it.
+    """
     sources, columns = find_sources(inputs), columns or Columns()
-    interpreter = Interpreter(columns, several_sources=len(sources) > 1)
+    if not isinstance(columns, Columns):
+        raise InputError('columns are named as in polywire.Columns(text="body")')
+    interpreter = Interpreter(columns, several_sources=len(sources) > 1, dated=dated)
     readings = read_each(sources, lambda source: interpreter.read(source.read(columns.expected)))
     with progress("Rows", None, "rows") as advance:
         for each in readings:
@@ -112,7 +119,10 @@ def read_batches(inputs: Inputs | Sources, columns: Columns | None = None) -> It
 
 def read_table(inputs: Inputs | Sources, columns: Columns | None = None) -> Table:
     """The whole input as one table."""
-    batches = list(read_batches(inputs, columns))
+    return joined(list(read_batches(inputs, columns)))
+
+
+def joined(batches: Sequence[Table]) -> Table:
     return replace(
         batches[0],
         frame=stack([batch.frame for batch in batches]),
