@@ -315,3 +315,11 @@ def test_real_feeds_match_their_listing(data):
                 assert table.articles[0].published == parse_date(row["first_date"]) is not None
         cut_off = path.name == "fastfp_osm-pl.xml"
         assert (len(titles) - cut_off, titles[0]) == (int(row["entries"]), row["first_title"])
+
+
+def test_a_json_item_has_its_own_language_and_no_say_in_the_encoding():
+    html = "<meta charset=iso-8859-1><p>Zażółć</p>"
+    items = [{"id": 1, "title": "2024", "language": "pl"}, {"id": 2, "content_html": html}]
+    document = json.dumps({"language": "en", "items": items}, ensure_ascii=False)
+    first, second = (entry.article for entry in parse_feed(document.encode()).entries)
+    assert (first.lang, second.text) == ("pl", "Zażółć")

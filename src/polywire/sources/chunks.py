@@ -13,6 +13,7 @@ from polywire.sources.cells import to_column
 BATCH_ROWS = 10_000
 # The widest real exports have about 500.
 MAX_COLUMNS = 2_000
+LIST_NAME = "the list"
 RAW_COLUMN = "input_raw"
 
 

@@ -63,12 +63,15 @@ class _Item:
     image: str
     origin: str = ""
     """The publisher's site, where an aggregator such as Google News names it."""
+    language: str = ""
 
 
 def parse_feed(content: bytes, *, url: str = "", content_type: str | None = None) -> Feed:
     """Read a feed. `url` is where it came from, and `content_type` the HTTP header, if any."""
     if len(content) > MAX_FEED_BYTES:
         raise InputError(f"the feed is over {MAX_FEED_BYTES // MEGABYTE} MB, the limit for a feed")
+    if content.lstrip().startswith(b"{") and "charset" not in (content_type or "").lower():
+        content_type = "application/json; charset=utf-8"  # Whatever an item's <meta> may say.
     text = html_to_unicode(content_type, content)[1].lstrip()
     return _parse_json(text, url) if text.startswith("{") else _parse_xml(text, url)
 
@@ -159,6 +162,7 @@ def _parse_json(text: str, url: str) -> Feed:
             published=_field(item, "date_published"),
             updated=_field(item, "date_modified"),
             image=_field(item, "image") or _field(item, "banner_image"),
+            language=_field(item, "language"),
         )
         for item in document["items"]
         if isinstance(item, dict)
@@ -177,8 +181,6 @@ def _field(item: Mapping[str, Any], key: str) -> str:
 
 
 def _entries(items: list[_Item], base: str, site: str, language: str) -> tuple[Entry, ...]:
-    # Many feeds state their software's default language, so it only settles doubt.
-    hint = normalize_language(language)
     orders, _ = order_evidence(item.published or item.updated for item in items)
     dates = DateReader(orders.pop() if len(orders) == 1 else None)
     entries = []
@@ -192,7 +194,8 @@ def _entries(items: list[_Item], base: str, site: str, language: str) -> tuple[E
             id=item.guid or link or hashlib.sha256(content.encode()).hexdigest()[:16],
             title=title,
             text=item.text,
-            lang=detect_language(content, hint),
+            # Many feeds state their software's default language, so it only settles doubt.
+            lang=detect_language(content, normalize_language(item.language or language)),
             published=dates.read(item.published) or updated,
             source=author or _publisher(item.origin, link, site, base),
             url=link,

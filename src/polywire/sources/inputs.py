@@ -15,7 +15,7 @@ from polywire.errors import InputError
 from polywire.progress import log
 from polywire.records import Article
 from polywire.sources.cells import to_column
-from polywire.sources.chunks import Chunk, Record, chunk_frames, chunk_records
+from polywire.sources.chunks import LIST_NAME, Chunk, Record, chunk_frames, chunk_records
 from polywire.sources.formats import is_readable, read_file
 from polywire.sources.header import column_names
 from polywire.sources.json_tables import to_record
@@ -87,7 +87,7 @@ def find_sources(inputs: Inputs | Sources) -> list[Source]:
     if items and all(isinstance(item, str) and _names_a_file(item) for item in items):
         raise InputError("strings in a list are texts: pass files as pathlib.Path objects")
     records = (_record(place, item) for place, item in enumerate(items, 1))
-    return [Source(lambda _expected: chunk_records("the list", "item", records))]
+    return [Source(lambda _expected: chunk_records(LIST_NAME, "item", records))]
 
 
 def _names_a_file(text: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from polywire.errors import InputError
 from polywire.progress import log
 from polywire.records import UNKNOWN_LANGUAGE, Article
-from polywire.sources.chunks import RAW_COLUMN, Chunk
+from polywire.sources.chunks import LIST_NAME, RAW_COLUMN, Chunk
 from polywire.sources.columns import Columns, DateOrder, find_name, listed
 from polywire.sources.dates import DateReader, order_evidence
 from polywire.sources.fields import Fields, extract_fields
@@ -106,7 +106,8 @@ class Interpreter:
             for field, names in fields.used.items()
             if names
         )
-        if mapping and mapping not in self._mappings and not chunk.is_feed:
+        is_obvious = chunk.is_feed or (chunk.name == LIST_NAME and "=" not in mapping)
+        if mapping and mapping not in self._mappings and not is_obvious:
             self._mappings.add(mapping)
             log.info("%s: %s", chunk.name, mapping)
 
