@@ -2,7 +2,7 @@
 
 python scripts/fit_tone_head.py DATA/sentiment WORK
 
-WORK keeps the token states (3 GB), so that a second run only trains.
+WORK keeps the token states (5 GB), so that a second run only trains.
 """
 
 import logging
@@ -20,18 +20,25 @@ from polywire.training.sentiment.head_examples import Example
 from polywire.training.sentiment.head_fitting import fit_head
 
 # Hausa alone has as many tweets as all of UMSAB.
-MOST_A_LANGUAGE = {"train": 2400, "validation": 324}
+MOST_TAUGHT, MOST_HELD_OUT = 7200, 324
 EVENT_REPEATS = 3
 
 
 def tweets(folder: Path) -> Iterator[Example]:
     data = read_labelled([folder])
     for language in np.unique(data.languages):
-        for part, most in MOST_A_LANGUAGE.items():
-            rows = np.flatnonzero((data.languages == language) & (data.parts == part))
-            for row in np.random.default_rng(0).permutation(rows)[:most]:
+        train, dev = (
+            np.random.default_rng(0).permutation(
+                np.flatnonzero((data.languages == language) & (data.parts == part))
+            )
+            for part in ("train", "validation")
+        )
+        # Yoruba has no train part, and learns from the dev rows that are not held out.
+        taught = (train if len(train) else dev[MOST_HELD_OUT:])[:MOST_TAUGHT]
+        for held_out, rows in ((False, taught), (True, dev[:MOST_HELD_OUT])):
+            for row in rows:
                 label = data.labels[data.targets[row]]
-                yield Example(data.texts[row], label, folder.name, language, part == "validation")
+                yield Example(data.texts[row], label, folder.name, language, held_out)
 
 
 def news(path: Path) -> Iterator[Example]:

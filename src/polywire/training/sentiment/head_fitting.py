@@ -24,7 +24,7 @@ from polywire.training.settings import Settings
 from polywire.training.token_batches import bucketed_batches, length_batches
 
 LABELS = ("negative", "neutral", "positive")
-_LAYERS = ("layer_4", "layer_7", "layer_9")
+_LAYERS = ("layer_1", "layer_4", "layer_7", "layer_9")
 _MAX_TOKENS = 128
 _VALIDATED_AT_ONCE = 64
 _SETTINGS = Settings(learning_rate=1e-3, epochs=4, batch_size=64, warmup=0.05, weight_decay=0.1)
