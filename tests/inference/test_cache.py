@@ -110,3 +110,9 @@ def test_a_damaged_checkpoint_is_named(folder, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:50])
     with pytest.raises(ModelError, match="damaged"):
         Encoder(folder)
+
+
+def test_a_model_that_was_just_used_is_not_loaded_again(tiny_model, monkeypatch):
+    expected = Encoder(tiny_model).encode(TEXTS)
+    monkeypatch.delattr("polywire.inference.engine.open_session")
+    assert (Encoder(tiny_model).encode(TEXTS) == expected).all()

@@ -170,7 +170,8 @@ class Engine:
             return self._sessions[name]
 
     def _stamped(self, name: str) -> tuple[Path, int]:
-        return self.folder / name, (self.folder / name).stat().st_mtime_ns
+        path = (self.folder / name).resolve()
+        return path, path.stat().st_mtime_ns
 
 
 # The latest of these outlive their engines, so that a function that is called again starts warm.
