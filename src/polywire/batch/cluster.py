@@ -11,6 +11,7 @@ from polywire.errors import ClusterError, needs_extra
 from polywire.progress import log
 
 with needs_extra("cluster", "--cluster"):
+    from dask import config
     from distributed import Client, KilledWorker
 
 _CONNECT_SECONDS = 10
@@ -35,7 +36,11 @@ class Cluster:
 
     def submit(self, task: bytes) -> Callable[[], Any]:
         """Start a pickled work and its input. The function that is returned waits for it."""
-        with self._failures():
+        # Dask's advice for large tasks is to scatter their data, but a dead worker would lose that.
+        with (
+            self._failures(),
+            config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}),
+        ):
             future = self._client.submit(_run, task, release(), pure=False)
 
         def wait() -> Any:
