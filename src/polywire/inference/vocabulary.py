@@ -6,11 +6,15 @@ pieces that are part of some word can be chosen, so a tokenizer with those alone
 
 import json
 from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
+
+from polywire.records import Indices
 
 WHOLE = "tokenizer.json"
 _BARE, _PIECES, _IDS = "bare-tokenizer.json", "pieces.npy", "piece-ids.npy"
@@ -51,16 +55,7 @@ def narrowed(folder: Path, texts: Iterable[str]) -> Tokenizer:
     pieces, ids = (np.load(folder / name, mmap_mode="r") for name in (_PIECES, _IDS))
     split = tokenizer.pre_tokenizer.pre_tokenize_str
     normal = map(normalizer.normalize_str, texts) if normalizer else texts
-    parts = {
-        word[start:end].encode()
-        for word in {word for text in normal for word, _ in split(text)}
-        for start in range(len(word))
-        for end in range(start + 1, min(start + pieces.itemsize, len(word)) + 1)
-    }
-    # A part that is cut short here can only find a piece that is never used.
-    wanted = np.array(list(parts), pieces.dtype)
-    places = np.minimum(np.searchsorted(pieces, wanted), len(pieces) - 1)
-    places = places[pieces[places] == wanted]
+    places = _places_within({word for text in normal for word, _ in split(text)}, pieces)
     vocabulary, prefix = tokenizer.get_vocab(), bare.continuing_subword_prefix
     for piece, both in zip(pieces[places].tolist(), ids[places].tolist(), strict=True):
         for start, number in zip(("", prefix), both, strict=True):
@@ -73,3 +68,22 @@ def narrowed(folder: Path, texts: Iterable[str]) -> Tokenizer:
         continuing_subword_prefix=prefix,
     )
     return tokenizer
+
+
+def _places_within(words: set[str], pieces: NDArray[np.bytes_]) -> Indices:
+    """Those of the sorted `pieces` that are part of some word.
+
+    A part grows only while some piece starts with it, since a run of Thai has thousands of parts.
+    """
+    tails = {word[at : at + pieces.itemsize] for word in words for at in range(len(word))}
+    found, length = [np.zeros(0, np.intp)], 1
+    while tails:
+        parts = list({tail[:length] for tail in tails})
+        # A part that is cut short here can only find a piece that is never used.
+        wanted = np.array([part.encode() for part in parts], pieces.dtype)
+        places = np.minimum(np.searchsorted(pieces, wanted), len(pieces) - 1)
+        found.append(places[pieces[places] == wanted])
+        growing = set(compress(parts, np.strings.startswith(pieces[places], wanted)))
+        tails = {tail for tail in tails if len(tail) > length and tail[:length] in growing}
+        length += 1
+    return np.concatenate(found)
