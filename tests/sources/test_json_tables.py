@@ -19,7 +19,7 @@ LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
     [
         ("a.jsonl", LINES),
         ("a.jsonl", LINES.replace("\n", "\r\n\r\n").encode("utf-16")),
-        ("a.jsonl.gz", gzip.compress(LINES.encode())),
+        ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)),
         ("a.jsonl", json.dumps(RECORDS, indent=2)),
         ("a.json", LINES),
         ("a.json", "\ufeff" + json.dumps(RECORDS)),
