@@ -60,9 +60,8 @@ def find_similar(
     limit: int = 10,
 ) -> pl.DataFrame:
     """The rows nearest in meaning to `query`, best first, with their cosine as `score`."""
-    return nearest_rows(read_batches(inputs, columns, dated=False), query, _encoder(model), limit)[
-        0
-    ]
+    tables = read_batches(inputs, columns, dated=False)
+    return nearest_rows(tables, query, _encoder(model), limit)[0]
 
 
 def nearest_rows(

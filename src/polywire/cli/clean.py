@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from polywire.cli.display import deliver_batches, print_frame
-from polywire.cli.table_options import ClusterOption, FilesArgument, OutputOption, column_options
+from polywire.cli.table_options import (
+    ClusterOption,
+    FilesArgument,
+    OutputOption,
+    column_options,
+    is_input,
+)
 from polywire.errors import OutputError
 
 if TYPE_CHECKING:
@@ -72,7 +78,7 @@ def clean(
         check_output(path)
     if output and dropped and output.resolve() == dropped.resolve():
         raise OutputError("-o and --dropped must name different files")
-    if dropped and dropped != STANDARD_OUTPUT and dropped.resolve() in map(Path.resolve, files):
+    if dropped and dropped != STANDARD_OUTPUT and is_input(dropped, files):
         raise OutputError(f"--dropped would replace the input {dropped} with its dropped rows")
     cleaner = Cleaner(Rules(min_length, skip or ()))
     inputs = aligned_sources(files) if aligned else files

@@ -112,6 +112,12 @@ def print_scores(scores: "pl.DataFrame", as_json: bool) -> None:
         print_frame(_with_intervals(scores) if has_intervals else scores, limit=None)
 
 
+def print_estimates(scores: "pl.DataFrame", as_json: bool, unit: str = "in percent") -> None:
+    """`print_scores` for a table with intervals, and a line that says what they are."""
+    print_scores(scores, as_json)
+    log.info("%s, with 95%% intervals", unit)
+
+
 def _with_intervals(scores: "pl.DataFrame") -> "pl.DataFrame":
     """Each interval goes under its figure, since beside it no terminal is wide enough."""
     import polars as pl

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from polywire.cli import generator_training
-from polywire.cli.display import deliver, print_scores
+from polywire.cli.display import deliver, print_estimates
 from polywire.cli.generation_options import (
     AnswerOption,
     LangOption,
@@ -21,8 +21,6 @@ from polywire.errors import InputError
 from polywire.progress import log
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from polywire.sources.columns import Columns
 
 commands = typer.Typer()
@@ -94,7 +92,7 @@ def evaluate(
     if key:
         if model or sheet:
             raise InputError("--key scores filled sheets, and takes neither --model nor --sheet")
-        _print_scores(score_ratings(files, key), "mean ratings from 1 to 5", as_json)
+        print_estimates(score_ratings(files, key), as_json, "mean ratings from 1 to 5")
         return
     generators = {}
     for name in model or ():
@@ -105,13 +103,8 @@ def evaluate(
     scores = evaluate_generation(
         files, task, generators, columns=chosen, limit=limit, sheet=sheet, sheet_items=sheet_items
     )
-    _print_scores(scores, "in percent", as_json)
+    print_estimates(scores, as_json)
     for untold in scores.filter(scores["slipped"].is_null())["lang"].unique(maintain_order=True):
         log.info("%s cannot be told from English, so it has no `slipped`", untold)
     if sheet:
         log.info("give %s to the raters, and keep %s from them", sheet, key_path(sheet))
-
-
-def _print_scores(scores: "pl.DataFrame", unit: str, as_json: bool) -> None:
-    print_scores(scores, as_json)
-    log.info("%s, with 95%% intervals", unit)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polywire.cli.display import print_scores
+from polywire.cli.display import print_estimates
 from polywire.cli.model_options import ranker_encoder_options
 from polywire.cli.option_groups import Keywords
 from polywire.cli.recommend_options import (
@@ -111,5 +111,4 @@ def recommender(
             columns=columns,
             **encoding,
         )
-        print_scores(scores, as_json)
-        log.info("in percent, with 95% intervals")
+        print_estimates(scores, as_json)

@@ -9,7 +9,7 @@ from polywire.records import Article
 
 # A headline and lead. Half as many tokens cost 0.13 of B-cubed F1 across languages.
 STORY_TOKENS = 96
-_CHARACTERS_READ = 3000
+CHARACTERS_READ = 3000
 _CLUTTER = re.compile(r"https?://[!-~]+|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:Z|[+-]\d\d:\d\d)?")
 
 
@@ -25,5 +25,5 @@ def story_options(model: object, *, fast: bool | None = None, **options: Any) ->
 
 def story_text(article: Article) -> str:
     """The start of an article, without the addresses and time stamps that crowd out its words."""
-    text = article.content[:_CHARACTERS_READ]
+    text = article.content[:CHARACTERS_READ]
     return _CLUTTER.sub(" ", text).strip() or text if "://" in text else text

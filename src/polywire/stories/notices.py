@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from polywire.records import Article
+from polywire.stories.encoding import CHARACTERS_READ
 from polywire.text.terms import words
 
 # A wire report also runs under many headlines, but it has more than this share of their words.
 _LEAST_ECHO = 0.3
-_CHARACTERS_READ = 3000
 
 
 def without_notices(articles: Sequence[Article]) -> list[Article]:
@@ -24,6 +24,6 @@ def without_notices(articles: Sequence[Article]) -> list[Article]:
 
 def _echoes(text: str, titles: set[str]) -> bool:
     """By letters, so that short function words count for little."""
-    said = set(words(text[:_CHARACTERS_READ]))
-    used = [word for title in titles for word in words(title[:_CHARACTERS_READ])]
+    said = set(words(text[:CHARACTERS_READ]))
+    used = [word for title in titles for word in words(title[:CHARACTERS_READ])]
     return sum(len(word) for word in used if word in said) >= _LEAST_ECHO * sum(map(len, used))
